@@ -2,6 +2,12 @@
 /* Never linked. Kbuild compiles each part to learn what the kernel has. */
 #include <linux/sched.h>
 
+#ifdef TRY_HRTIMER_SETUP
+#include <linux/hrtimer.h>
+
+static_assert(sizeof(&hrtimer_setup_on_stack));
+#endif
+
 #ifdef TRY_LINK_OPS_DELLINK
 #include <rdma/ib_verbs.h>
 #include <rdma/rdma_netlink.h>

@@ -251,6 +251,9 @@ bool rxerace_delayed_work_due(void);
 int rxerace_waits_init(void);
 void rxerace_waits_exit(void);
 
+/* rcu.c */
+void rxerace_flush_rcu_callbacks(void);
+
 /* settle.c */
 int rxerace_settle(struct request *req);
 int rxerace_settle_at(const struct point *point);

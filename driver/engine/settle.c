@@ -268,14 +268,6 @@ static void pause(struct settling *s, enum activity activity)
 	s->ticks++;
 }
 
-/* A task waits for Tasks RCU in TASK_IDLE, where no scan tells it from idle. */
-static void flush_rcu_callbacks(void)
-{
-	rcu_barrier();
-	if (IS_ENABLED(CONFIG_TASKS_RCU))
-		rcu_barrier_tasks();
-}
-
 /*
  * An RCU callback may be all that a stuck task waits for, as when it kills a
  * percpu_ref. So callbacks are run before any such task is left as blocked,
@@ -298,7 +290,7 @@ static int settle(struct settling *s, unsigned int timeout_ms, bool deep,
 			if (!due || flushes++ == MAX_FLUSHES ||
 			    !cpumask_empty(&s->spinning))
 				return 0;
-			flush_rcu_callbacks();
+			rxerace_flush_rcu_callbacks();
 			flushed_for = s->stuck;
 			continue;
 		}
