@@ -19,6 +19,15 @@ same_transcript() {
 	holds '.results[0].transcripts | length == 1'
 }
 
+many_addresses() {
+	{
+		echo device r0 192.0.2.{1..100}/24
+		echo 'app: create id tcp'
+		echo 'app: bind id 192.0.2.100 -> ok'
+	} > "$TMP/many.race"
+	is_clean "$TMP/many.race"
+}
+
 shell_status() {
 	expect_status 7 "$RXERACE" shell <<< 'touch /tmp/own && ! touch /usr/x && exit 7'
 }
@@ -35,6 +44,7 @@ lists_points() {
 for scenario in "$TOP"/tests/guest/*.race; do
 	check "$(basename "$scenario" .race)" is_clean "$scenario"
 done
+check "the GID table has room for every address" many_addresses
 check "rping against a removal gives one transcript" same_transcript
 check "the warning from echo and cat" in_guest warning.sh
 check "the debugfs files" in_guest debugfs.sh

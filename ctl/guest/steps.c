@@ -10,6 +10,7 @@
 #include "util/file.h"
 
 #define AWAIT_POLL_US 5000
+#define SETUP_SECONDS 1
 
 static struct mailbox *mailbox_of(struct runner *runner, int actor)
 {
@@ -160,6 +161,9 @@ static struct outcome await_end(struct runner *runner, const struct step *step)
 	/* Nothing has moved since the last step settled. */
 	if (step->op->control == CONTROL_WAIT && !is_pending(step, &got))
 		return got;
+	/* Set-up does not block, and scanning would only slow it down. */
+	if (step->is_setup)
+		mailbox_await(mailbox_of(runner, step->actor), SETUP_SECONDS);
 	settle(runner, deep);
 	got = outcome_of_step(runner, step);
 	if (!deep && is_pending(step, &got)) {

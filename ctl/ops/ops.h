@@ -23,6 +23,8 @@
 #define OP_SOILS_GUEST BIT(3)
 /* Its module keeps state, so it is unloaded after each run. */
 #define OP_SOILS_MODULE BIT(4)
+/* Its result may depend on the size of a GID table. */
+#define OP_SEES_GIDS BIT(5)
 
 /* The steps that the runner takes itself. */
 enum control {

@@ -157,7 +157,7 @@ const struct op system_ops[] = {
 	{ "load MODULE", op_load, OP_SOILS_GUEST, "status" },
 	{ "unload MODULE", op_unload, OP_SOILS_GUEST },
 	{ "write TEXT TEXT", op_write, OP_SOILS_GUEST },
-	{ "read TEXT", op_read, .fields = "text" },
+	{ "read TEXT", op_read, OP_SEES_GIDS, "text" },
 	{ "mkdir TEXT", op_mkdir, OP_SOILS_GUEST },
 	{ "symlink TEXT TEXT", op_symlink, OP_SOILS_GUEST },
 	{ "unlink TEXT", op_unlink, OP_SOILS_GUEST },

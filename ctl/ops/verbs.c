@@ -474,6 +474,6 @@ const struct op verbs_ops[] = {
 	{ "ah +AH PD ADDR", op_ah },
 	{ "query-device CTX", op_query_device, .fields = "ports" },
 	{ "query-port CTX", op_query_port, .fields = "state mtu" },
-	{ "query-gid CTX N", op_query_gid, .fields = "gid" },
+	{ "query-gid CTX N", op_query_gid, OP_SEES_GIDS, "gid" },
 	{}
 };

@@ -43,7 +43,7 @@ void run_judge(struct json_object *run, const struct scenario *scenario);
  * @warned: the guest has printed a warning that must be made to print again
  * @spent: why this kernel can take no more runs, or NULL
  * @starting: seconds that the first boot took
- * @max_gids: a limit on the devices' GID tables, or 0
+ * @max_gids: the size of the devices' GID tables, or 0 for each scenario's own
  */
 struct session {
 	const struct kernel *kernel;

@@ -294,8 +294,9 @@ static int load(struct exchange *exchange)
 	set_textf(message, "search_path", "%s:" GUEST_PATH,
 		  getenv("PATH") ?: "");
 	set_int(message, "timeout", session->options.timeout);
-	if (session->max_gids)
-		set_textf(message, "max_gids", "%d", session->max_gids);
+	if (session->kernel)
+		set_textf(message, "max_gids", "%d",
+			  session->max_gids ?: scenario_max_gids(scenario));
 	channel_queue(&session->machine.channel, message);
 	free(session->loaded);
 	session->loaded = xstrdup(scenario->text);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading a whole scenario, and questions about one. */
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -214,6 +215,24 @@ unsigned int scenario_flags(const struct scenario *scenario)
 		if (!step->is_setup)
 			flags |= step->op->flags;
 	return flags;
+}
+
+/* A step may bring a netdev's two GIDs, and one for each address that it names. */
+int scenario_max_gids(const struct scenario *scenario)
+{
+	size_t gids = 0;
+
+	if (scenario_flags(scenario) & (OP_SEES_GIDS | OP_SOILS_GUEST))
+		return 0;
+	vec_for_each(need, &scenario->needs)
+		if (need->kind == NEED_MODULE)
+			return 0;
+	vec_for_each(point, &scenario->points)
+		if (point->nth > 1)
+			return 0;
+	vec_for_each(step, &scenario->steps)
+		gids += 2 + step->args.n;
+	return gids > USHRT_MAX ? 0 : (int)gids;
 }
 
 /* "kasan: use-after-free Read in f" may leave out the title's own "KASAN: ". */

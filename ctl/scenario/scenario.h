@@ -209,6 +209,8 @@ void scenario_cleanup(struct scenario **scenario);
 char *scenario_sibling(const struct scenario *scenario, const char *suffix);
 /* The union of its operations' flags. */
 unsigned int scenario_flags(const struct scenario *scenario);
+/* The GID entries that it could fill, or 0 if it could tell a smaller table. */
+int scenario_max_gids(const struct scenario *scenario);
 bool scenario_names_bug(const struct scenario *scenario, const char *title);
 /* A flavor on which one of its bugs shows, @preferred if that is one. */
 enum flavor scenario_flavor(const struct scenario *scenario,

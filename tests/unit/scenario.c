@@ -273,6 +273,29 @@ static void mutate(const struct scenario *scenario, void *seed)
 	}
 }
 
+static void the_gid_table_is_small_only_if_unseen(void **state)
+{
+	static const char *const seeing[] = {
+		"needs rdma_rxe\na: remove r0\n",
+		"point p kernfs_add_one hit 2\na: add r0 -> parked at p\n",
+		"a: context c r0\na: query-gid c 1023\n",
+		"a: read /sys/class/infiniband/r0/ports/1/gids/1023\n",
+		"a: run ibv_devinfo -v\n",
+		"a: rds-bind s 192.0.2.1\n",
+	};
+	__autoscenario struct scenario *plain = scenario_read(EXAMPLE);
+
+	assert_in_range(scenario_max_gids(plain), 3, 64);
+	for (size_t i = 0; i < ARRAY_SIZE(seeing); i++) {
+		__autofree char *text = xasprintf(DEVICE "%s", seeing[i]);
+		__autoscenario struct scenario *scenario =
+			scenario_parse("x.race", text);
+
+		assert_non_null(scenario);
+		assert_int_equal(scenario_max_gids(scenario), 0);
+	}
+}
+
 static void mutants_parse_or_name_a_line(void **state)
 {
 	unsigned int seed = 1;
@@ -288,6 +311,7 @@ int main(void)
 		cmocka_unit_test(errors_name_line_and_cause),
 		cmocka_unit_test(limits_are_refused),
 		cmocka_unit_test(bugs_and_needs),
+		cmocka_unit_test(the_gid_table_is_small_only_if_unseen),
 		cmocka_unit_test(each_operation_is_tested_and_documented),
 		cmocka_unit_test(mutants_parse_or_name_a_line),
 	};
