@@ -51,3 +51,9 @@ seconds_each() {
 stress() {
 	rxerace shell --stock-rxe "${@:3}" -- "$TOP/build/stress" "$1" "$2"
 }
+
+# The same on our device, with the GID table that resolve-addr-removal gets.
+stress_small_table() {
+	rxerace shell -- sh -c 'echo 20 > /sys/module/rdma_rxe/parameters/max_gids && exec "$@"' \
+		- "$TOP/build/stress" "$1" "$2"
+}

@@ -7,9 +7,23 @@
 MAX_SECONDS=300
 CRASHES=5
 
-row "Each resolve warning, against a stress loop" \
-	"$(seconds_each 300 resolve-addr-removal)" \
-	"$(stress resolve 120 | awk '{ print $1 / $3 }')" s "at most 0.083"
+# against_warnings FIGURE FILE GOAL
+against_warnings() {
+	local seconds reports
+
+	read -r seconds reports < <(awk '{ s += $1; r += $3 } END { print s, r }' "$TMP/$2")
+	row "$1 ($reports reports in ${seconds%.*} s)" \
+		"$(median < "$TMP/ours")" "$(jq -n "$seconds / $reports")" s "$3"
+}
+
+# In turns, so that a drift in the host's speed falls on all alike.
+for _ in $(seq 5); do
+	seconds_each 200 resolve-addr-removal >> "$TMP/ours"
+	stress resolve 20 >> "$TMP/stock"
+	stress_small_table resolve 10 >> "$TMP/small"
+done
+against_warnings "Each resolve warning, against a stress loop on stock rxe" stock "at most 0.083"
+against_warnings "The same, with the small GID table for the loop too" small ""
 
 # A crash costs a guest. The scenario's time includes the next one; the loop's does not.
 # against_crashes FIGURE SCENARIO LOOP
