@@ -155,8 +155,8 @@ int apt_unpack(enum apt_suites suites, const struct strv *packages,
 	strv_for_each(file, &files) {
 		__autofree char *path = xasprintf("%s/%s", dir, *file);
 
-		if (run_step(ARGV("dpkg-deb", "-x", path, dir), "unpacking %s",
-			     *file) ||
+		if (run_announced(ARGV("dpkg-deb", "-x", path, dir),
+				  "unpacking %s", *file) ||
 		    remove_tree(path))
 			return -1;
 	}

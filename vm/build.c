@@ -168,7 +168,7 @@ int build_enter(const struct kernel *kernel)
 
 	unlink(stamp);
 	if (cache_need_space("a kernel build", 1500) ||
-	    mirror_sync(kernel->source,
+	    shadow_sync(kernel->source,
 			build->patched ? &kernel->overlay : &none, build->dir,
 			"") ||
 	    configure(kernel) ||

@@ -175,9 +175,9 @@ static int fill_source(const char *dir, void *data)
 	if (cache_need_space("the kernel's source", 2200) ||
 	    make_directories(scratch) ||
 	    apt_unpack(choice->series->suites, &packages, scratch) ||
-	    run_step(ARGV("tar", "-I", "xz -T0", "-xf", archive, "-C", dir,
-			  "--strip-components=1", "--no-same-owner"),
-		     "unpacking the source"))
+	    run_announced(ARGV("tar", "-I", "xz -T0", "-xf", archive, "-C", dir,
+			       "--strip-components=1", "--no-same-owner"),
+			  "unpacking the source"))
 		return -1;
 	return remove_tree(scratch);
 }

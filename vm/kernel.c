@@ -50,8 +50,8 @@ int kernel_finish_entry(const char *dir, const char *release)
 {
 	__autofree char *path = xasprintf("%s/release", dir);
 
-	if (run_step(ARGV("depmod", "-C", "/dev/null", "-b", dir, release),
-		     "indexing the modules of %s", release))
+	if (run_announced(ARGV("depmod", "-C", "/dev/null", "-b", dir, release),
+			  "indexing the modules of %s", release))
 		return -1;
 	return write_text(path, release);
 }

@@ -23,7 +23,7 @@ struct kernel_options {
 
 /*
  * struct build - a kernel that we compile
- * @dir: a mirror of the source, with the objects in .obj. It is brought to the
+ * @dir: a shadow of the source, with the objects in .obj. It is brought to the
  *	state of whichever kernel needs it, under its lock.
  * @seed: the config options, which go on top of tinyconfig if @tiny
  * @state: names the source that this kernel was built from, with its patches

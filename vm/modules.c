@@ -21,7 +21,7 @@ static const char *const driver_dirs[] = { "driver", "driver/engine",
 
 /*
  * struct job - one build of modules
- * @work: the mirror that it runs in
+ * @work: the shadow that it runs in
  * @symvers: the exports of the directories that are done
  */
 struct job {
@@ -129,19 +129,19 @@ static int make_external(struct job *job, const char *dir, const char *what)
 		  job->work, job->work);
 	add_args(&argv, ARGV("CONFIG_DEBUG_INFO_BTF_MODULES=", "modules"));
 	strv_addf(&job->symvers, "%s/%s/Module.symvers", job->work, dir);
-	return run_step((const char *const *)argv.v, "building %s for %s", what,
-			kernel->release);
+	return run_announced((const char *const *)argv.v, "building %s for %s",
+			     what, kernel->release);
 }
 
 /* Its neighbours come too, for includes such as "../host/nvme.h". */
-static int mirror_around(const struct job *job, const char *dir)
+static int shadow_around(const struct job *job, const char *dir)
 {
 	const char *slash = strchr(dir, '/');
 	__autofree char *top =
 		xstrndup(dir, slash ? strchrnul(slash + 1, '/') - dir :
 				      (ptrdiff_t)strlen(dir));
 
-	return mirror_sync(job->kernel->source, &job->kernel->overlay,
+	return shadow_sync(job->kernel->source, &job->kernel->overlay,
 			   job->work, top);
 }
 
@@ -161,7 +161,7 @@ static int build_directory(struct job *job, const char *dir)
 	names = strv_join(&modules, " ");
 	kbuild = xasprintf("include $(src)/Makefile\nobj-y :=\nobj-m := %s\n",
 			   names);
-	if (mirror_around(job, dir) || write_text(path, kbuild) ||
+	if (shadow_around(job, dir) || write_text(path, kbuild) ||
 	    make_external(job, dir, dir))
 		return -1;
 	strv_for_each(module, &modules) {
@@ -226,7 +226,7 @@ static int build_driver(struct job *job)
 		if (update_copy(from, to))
 			return -1;
 	}
-	if (mirror_sync(kernel->source, &kernel->overlay, job->work, RXE_DIR) ||
+	if (shadow_sync(kernel->source, &kernel->overlay, job->work, RXE_DIR) ||
 	    make_external(job, "rxerace", "rxerace's modules") ||
 	    collect_module(job, "rxerace", "driver/engine/rxerace.ko"))
 		return -1;

@@ -47,7 +47,7 @@ static int add_path(const char *name, int line, const char *text, int strip,
 }
 
 /* "diff -u file.c.orig file.c" names a file that no tree has. */
-static const char *old_name(const char *old, const char *new)
+static const char *patched_name(const char *old, const char *new)
 {
 	return skip_prefix(new, "/dev/null") ? old : new;
 }
@@ -65,7 +65,7 @@ int patch_files(const char *name, const char *text, int strip,
 
 		if (skip_prefix(text, "--- ") && skip_prefix(next, "+++ ")) {
 			err = add_path(name, line + 1,
-				       old_name(text + 4, next + 4), strip,
+				       patched_name(text + 4, next + 4), strip,
 				       files);
 			found = true;
 		} else if (renamed) {

@@ -149,7 +149,7 @@ int command_run(const struct command *command)
 	return status ? -1 : 0;
 }
 
-int run_step(const char *const *argv, const char *fmt, ...)
+int run_announced(const char *const *argv, const char *fmt, ...)
 {
 	char doing[256];
 	va_list args;

@@ -26,8 +26,8 @@ struct command {
 
 /* Returns 0 if it exits with 0. */
 int command_run(const struct command *command);
-/* The usual case: a step of a longer job, named by a printf format. */
-__printf(2, 3) int run_step(const char *const *argv, const char *fmt, ...);
+/* The usual case: the printf format says what it is doing. */
+__printf(2, 3) int run_announced(const char *const *argv, const char *fmt, ...);
 /* Silent. Appends its standard output to @output. */
 int capture(const char *const *argv, struct buf *output);
 

@@ -110,23 +110,23 @@ static bool is_link(const char *path)
 	return !lstat(path, &info) && S_ISLNK(info.st_mode);
 }
 
-static void a_mirror_follows_the_patches(void **state)
+static void a_shadow_follows_the_patches(void **state)
 {
 	__cleanup(overlay_free) struct overlay overlay = {};
 
 	assert_int_equal(apply(&overlay, GIT_HEADER HUNK("two", "2"), NULL), 0);
-	assert_int_equal(mirror_sync(source, &(struct overlay){}, "mirror", ""),
+	assert_int_equal(shadow_sync(source, &(struct overlay){}, "shadow", ""),
 			 0);
-	assert_true(is_link("mirror/net/a.c"));
-	assert_int_equal(mirror_sync(source, &overlay, "mirror", ""), 0);
-	assert_holds("mirror", "one\n2\nthree\n");
+	assert_true(is_link("shadow/net/a.c"));
+	assert_int_equal(shadow_sync(source, &overlay, "shadow", ""), 0);
+	assert_holds("shadow", "one\n2\nthree\n");
 	assert_holds(source, ORIGINAL);
 
-	assert_int_equal(mirror_sync(source, &(struct overlay){}, "mirror", ""),
+	assert_int_equal(shadow_sync(source, &(struct overlay){}, "shadow", ""),
 			 0);
-	assert_holds("mirror", ORIGINAL);
-	assert_false(is_link("mirror/net/a.c"));
-	assert_true(is_link("mirror/net/b.c"));
+	assert_holds("shadow", ORIGINAL);
+	assert_false(is_link("shadow/net/a.c"));
+	assert_true(is_link("shadow/net/b.c"));
 }
 
 static int fill(const char *dir, void *count)
@@ -157,7 +157,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_form_gives_one_result),
 		cmocka_unit_test(bad_patches_are_refused),
-		cmocka_unit_test(a_mirror_follows_the_patches),
+		cmocka_unit_test(a_shadow_follows_the_patches),
 		cmocka_unit_test(a_truncated_entry_is_made_again),
 	};
 

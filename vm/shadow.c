@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A tree of symbolic links to a kernel's source, so that we never write there.
+ * A shadow is a tree of symbolic links to a kernel's source, so that we never
+ * write there.
+ *
  * A file that a patch has ever touched is a copy instead: make would not see a
  * link go back to an older file.
  */
@@ -13,7 +15,7 @@
 #include "vm/cache.h"
 #include "vm/patch.h"
 
-struct mirror {
+struct shadow {
 	const char *source;
 	const struct overlay *overlay;
 	const char *dir;
@@ -107,30 +109,30 @@ static void remove_dangling(const char *dir)
 	}
 }
 
-static int mirror_one(const char *path, bool is_dir, void *data)
+static int shadow_one(const char *path, bool is_dir, void *data)
 {
-	const struct mirror *mirror = data;
-	__autofree char *from = join(mirror->source, path);
-	__autofree char *to = join(mirror->dir, path);
+	const struct shadow *shadow = data;
+	__autofree char *from = join(shadow->source, path);
+	__autofree char *to = join(shadow->dir, path);
 	struct stat info;
 
 	if (is_dir) {
 		remove_dangling(to);
 		return make_directories(to);
 	}
-	if (strv_has(&mirror->overlay->files, path))
+	if (strv_has(&shadow->overlay->files, path))
 		return 0;
 	if (!lstat(to, &info))
 		return S_ISLNK(info.st_mode) ? 0 : update_copy(from, to);
 	return symlink(from, to) ? fail("cannot make %s: %m", to) : 0;
 }
 
-int mirror_sync(const char *source, const struct overlay *overlay,
+int shadow_sync(const char *source, const struct overlay *overlay,
 		const char *dir, const char *subdir)
 {
-	struct mirror mirror = { source, overlay, dir };
+	struct shadow shadow = { source, overlay, dir };
 
-	if (walk(source, subdir, mirror_one, &mirror))
+	if (walk(source, subdir, shadow_one, &shadow))
 		return -1;
 	strv_for_each(file, &overlay->files) {
 		__autofree char *from = join(overlay->dir, *file);
