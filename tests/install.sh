@@ -126,16 +126,12 @@ cache_lists() {
 }
 
 cache_prunes() {
-	local dead
-
 	entry build/held 40
 	exec 9<"$cache/build/held.use"
 	flock --shared 9
-	dead=$(sh -c 'echo $$')
-	touch "$cache"/{initramfs,stripped}.{"$dead",$$}
-	scratch_cache prune | grep 'removed 4 .* 1 in use'
+	scratch_cache prune | grep 'removed 2 .* 1 in use'
 	test "$(entries)" = "held recent"
-	ls "$cache"/{initramfs,stripped}.$$ "$TMP/tree/file"
+	ls "$TMP/tree/file"
 }
 
 cache_clears() {

@@ -2,12 +2,10 @@
 /* The direct calls in a module, read from its machine code. */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "util/file.h"
 #include "util/json.h"
 #include "util/spawn.h"
-#include "vm/cache.h"
 #include "vm/pack.h"
 
 static const char *const searched_modules[] = {
@@ -76,18 +74,17 @@ static void read_disassembly(struct json_object *graph, const char *text)
 static struct json_object *graph_if_defined(const char *path,
 					    const char *function)
 {
-	__autofree char *copy = cache_path("stripped.%d", getpid());
 	__autobuf struct buf contents = {};
 	__autobuf struct buf text = {};
 	struct json_object *graph;
+	DEFINE_SCRATCH_FILE(copy);
 
 	if (read_module(path, &contents) ||
 	    !memmem(contents.data, contents.len, function,
 		    strlen(function) + 1) ||
-	    write_file(copy, contents.data, contents.len, 0666))
+	    scratch_open(&copy, &contents))
 		return NULL;
-	capture(ARGV("objdump", "-dr", "--no-show-raw-insn", copy), &text);
-	unlink(copy);
+	capture(ARGV("objdump", "-dr", "--no-show-raw-insn", copy.path), &text);
 	graph = json_object_new_object();
 	read_disassembly(graph, buf_str(&text));
 	if (get(graph, function))

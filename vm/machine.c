@@ -173,21 +173,18 @@ int machine_start_here(struct machine *machine)
 
 static int boot(const struct boot *boot, const char *memory)
 {
-	__autofree char *initramfs = cache_path("initramfs.%d", getpid());
+	int seconds = kvm_unusable() ? boot->options->timeout * BOOT_TIMEOUTS :
+				       KVM_BOOT_SECONDS;
 	__cleanup(cpio_free) struct cpio cpio = {};
-	int err;
+	DEFINE_SCRATCH_FILE(initramfs);
 
 	progress("booting %s", boot->kernel->release);
-	err = pack_initramfs(&cpio, boot->kernel) ||
-	      write_file(initramfs, cpio.bytes.data, cpio.bytes.len, 0666) ||
-	      qemu_launch(boot->machine, boot->kernel, boot->options,
-			  &(struct qemu_files){ initramfs, memory, false }) ||
-	      await_ready(boot->machine,
-			  kvm_unusable() ?
-				  boot->options->timeout * BOOT_TIMEOUTS :
-				  KVM_BOOT_SECONDS);
-	unlink(initramfs);
-	return err ? -1 : 0;
+	if (pack_initramfs(&cpio, boot->kernel) ||
+	    scratch_open(&initramfs, &cpio.bytes) ||
+	    qemu_launch(boot->machine, boot->kernel, boot->options,
+			&(struct qemu_files){ initramfs.path, memory, false }))
+		return -1;
+	return await_ready(boot->machine, seconds);
 }
 
 static int fill_guest(const char *dir, void *data)

@@ -3,12 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "ops/ops.h"
 #include "util/file.h"
 #include "util/spawn.h"
-#include "vm/cache.h"
 #include "vm/machine.h"
 #include "vm/pack.h"
 
@@ -123,22 +121,19 @@ static int add_loaded_libraries(struct cpio *cpio)
 /* The host decompresses and strips far faster than an emulated guest loads. */
 int read_module(const char *path, struct buf *contents)
 {
-	__autofree char *stripped = cache_path("stripped.%d", getpid());
-	const char *suffix = strrchr(path, '.');
-	int err;
+	const char *unpacker = ends_with(path, ".zst") ? "zstd" : "xz";
+	DEFINE_SCRATCH_FILE(stripped);
 
-	if (!streq(suffix, ".ko")) {
-		if (!capture(ARGV(streq(suffix, ".zst") ? "zstd" : "xz", "-dc",
-				  path),
-			     contents))
+	if (!ends_with(path, ".ko")) {
+		if (!capture(ARGV(unpacker, "-dc", path), contents))
 			return 0;
-		return fail_at(path, 0, "damaged; run 'rxerace cache clear'");
+	} else if (scratch_open(&stripped, &(struct buf){})) {
+		return -1;
+	} else if (!capture(ARGV("strip", "-g", "-o", stripped.path, path),
+			    NULL)) {
+		return read_file(stripped.path, contents);
 	}
-	err = capture(ARGV("strip", "-g", "-o", stripped, path), NULL) ?
-		      fail_at(path, 0, "damaged, or no space to strip it") :
-		      read_file(stripped, contents);
-	unlink(stripped);
-	return err;
+	return fail_at(path, 0, "damaged; run 'rxerace cache clear'");
 }
 
 static int add_module_file(struct pack *pack, const char *from,
@@ -248,8 +243,10 @@ static int add_more_modules(struct cpio *cpio, const struct kernel *kernel,
 {
 	__cleanup(free_pack) struct pack pack = { NULL, kernel };
 
-	if (!names->n || add_boot_modules(&pack))
-		return names->n ? -1 : 0;
+	if (!names->n)
+		return 0;
+	if (add_boot_modules(&pack))
+		return -1;
 	pack.cpio = cpio;
 	return add_modules(&pack, names);
 }

@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rxerace cache */
-#include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -143,40 +140,6 @@ static void remove_entry(struct tally *tally, const char *dir)
 	}
 }
 
-/* NAME.PID, or NAME.PID.PID~ while write_file() is at work on it. */
-static bool is_orphan(const char *name)
-{
-	const char *number = skip_prefix(name, "initramfs.") ?:
-				     skip_prefix(name, "stripped.");
-	char *end;
-	long pid;
-
-	if (!number)
-		return false;
-	pid = strtol(number, &end, 10);
-	if (pid < 1 || pid > INT_MAX || (*end && !ends_with(end, "~")))
-		return false;
-	return kill((pid_t)pid, 0) && errno == ESRCH;
-}
-
-static void remove_orphans(struct tally *tally)
-{
-	__autostrv struct strv names = {};
-
-	list_directory(&names, cache_root(), "");
-	strv_for_each(name, &names) {
-		__autofree char *path = cache_path("%s", *name);
-
-		if (!is_orphan(*name))
-			continue;
-		tally->bytes += disk_usage(path);
-		if (remove_tree(path))
-			tally->failed++;
-		else
-			tally->removed++;
-	}
-}
-
 /* A saved guest goes at any age: it is large, and one boot makes it again. */
 static void remove_unused(struct tally *tally, bool everything)
 {
@@ -189,7 +152,6 @@ static void remove_unused(struct tally *tally, bool everything)
 			    cache_age(*dir) >= KEPT_SECONDS)
 				remove_entry(tally, *dir);
 	}
-	remove_orphans(tally);
 }
 
 static int print_tally(const struct tally *tally)

@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -224,6 +225,20 @@ int remove_tree(const char *path)
 	if (lstat(path, &info))
 		return 0;
 	return nftw(path, remove_entry, 32, FTW_DEPTH | FTW_PHYS);
+}
+
+int scratch_open(struct scratch_file *file, const struct buf *contents)
+{
+	file->fd = memfd_create("rxerace", 0);
+	if (file->fd < 0 || write_all(file->fd, contents->data, contents->len))
+		return fail("cannot make a scratch file: %m");
+	snprintf(file->path, sizeof(file->path), "/proc/self/fd/%d", file->fd);
+	return 0;
+}
+
+void scratch_close(struct scratch_file *file)
+{
+	close_fd(&file->fd);
 }
 
 void list_directory(struct strv *names, const char *dir, const char *suffix)

@@ -36,6 +36,20 @@ int make_directories(const char *path);
 int make_parents(const char *path);
 int remove_tree(const char *path);
 
+/*
+ * A file that has no name, and so cannot be left behind. The programs that we
+ * run meanwhile inherit it, and open it by its @path.
+ */
+struct scratch_file {
+	int fd;
+	char path[32];
+};
+
+int scratch_open(struct scratch_file *file, const struct buf *contents);
+void scratch_close(struct scratch_file *file);
+#define DEFINE_SCRATCH_FILE(name) \
+	__cleanup(scratch_close) struct scratch_file name = { .fd = -1 }
+
 /* Appends the sorted names in @dir that end in @suffix; silent. */
 void list_directory(struct strv *names, const char *dir, const char *suffix);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* For libFuzzer: each input as every kind of file that users write. */
 #include <stdlib.h>
-#include <sys/mman.h>
 
 #include "result/result.h"
 #include "util/file.h"
@@ -10,15 +9,14 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void fuzz_known_bugs(const uint8_t *data, size_t size)
+static void fuzz_known_bugs(const struct buf *text)
 {
 	__cleanup(known_free) struct known_list known = {};
-	__autoclose int fd = memfd_create("known", 0);
-	__autofree char *path = xasprintf("/proc/self/fd/%d", fd);
+	DEFINE_SCRATCH_FILE(file);
 
-	if (write_all(fd, data, size))
+	if (scratch_open(&file, text))
 		abort();
-	known_read(&known, path);
+	known_read(&known, file.path);
 	vec_for_each(bug, &known)
 		wildcard_match(bug->title, "WARNING in rdma_resolve_addr");
 }
@@ -38,8 +36,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	__autobuf struct buf text = {};
 
 	fail_silently(true);
-	fuzz_known_bugs(data, size);
 	buf_add(&text, data, size);
+	fuzz_known_bugs(&text);
 	if (normalise_text("x.race", &text))
 		return 0;
 	fuzz_scenario(text.data);

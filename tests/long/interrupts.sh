@@ -30,6 +30,7 @@ killed_in() {
 	eventually has_child $pid "$3"
 	kill "-$1" $pid
 	eventually has_ended $pid
+	[ -z "$(find "$XDG_CACHE_HOME/rxerace" -maxdepth 1 -type f)" ]
 }
 
 two_at_once() {
