@@ -8,6 +8,7 @@
 #include "scenario/parser.h"
 
 #define MAX_PATIENCE 3600
+#define MAX_BUGS 256
 #define MAX_NEEDS 256
 
 /* Free text is not split into words, so that it may hold quotes and arrows. */
@@ -37,9 +38,9 @@ static int parse_bug(struct parser *parser, const char *text)
 	__autofree char *prefix = xstrndup(text, len);
 	int flavor = text[len] ? flavor_by_name(prefix) : NONE;
 
-	if (parser->scenario->bugs.n >= MAX_NEEDS)
+	if (parser->scenario->bugs.n >= MAX_BUGS)
 		return parse_error(parser, "more than the limit of %d bugs",
-				   MAX_NEEDS);
+				   MAX_BUGS);
 	if (flavor != NONE) {
 		const char *title = text + len + 1 + (text[len + 1] == ' ');
 

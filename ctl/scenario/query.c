@@ -1,0 +1,128 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Questions about a scenario that has been read. */
+#include <limits.h>
+#include <stdlib.h>
+
+#include "ops/ops.h"
+
+unsigned int scenario_flags(const struct scenario *scenario)
+{
+	unsigned int flags = 0;
+
+	vec_for_each(step, &scenario->steps)
+		if (!step->is_setup)
+			flags |= step->op->flags;
+	return flags;
+}
+
+/* A step may bring a netdev's two GIDs, and one for each address that it names. */
+int scenario_max_gids(const struct scenario *scenario)
+{
+	size_t gids = 0;
+
+	if (scenario_flags(scenario) & (OP_SEES_GIDS | OP_SOILS_GUEST))
+		return 0;
+	vec_for_each(need, &scenario->needs)
+		if (need->kind == NEED_MODULE)
+			return 0;
+	vec_for_each(point, &scenario->points)
+		if (point->nth > 1)
+			return 0;
+	vec_for_each(step, &scenario->steps)
+		gids += 2 + step->args.n;
+	return gids > USHRT_MAX ? 0 : (int)gids;
+}
+
+/* "kasan: use-after-free Read in f" may leave out the title's own "KASAN: ". */
+static bool bug_matches(const struct bug *bug, const char *title)
+{
+	__autofree char *prefixed = NULL;
+
+	if (wildcard_match(bug->title, title))
+		return true;
+	if (bug->flavor == NONE)
+		return false;
+	prefixed = xasprintf("%s: %s", flavor_names[bug->flavor], bug->title);
+	return wildcard_match(prefixed, title);
+}
+
+bool scenario_names_bug(const struct scenario *scenario, const char *title)
+{
+	vec_for_each(bug, &scenario->bugs)
+		if (bug_matches(bug, title))
+			return true;
+	return false;
+}
+
+enum flavor scenario_flavor(const struct scenario *scenario,
+			    enum flavor preferred)
+{
+	vec_for_each(need, &scenario->needs)
+		if (need->kind == NEED_FLAVOR)
+			return flavor_by_name(need->name);
+	vec_for_each(bug, &scenario->bugs)
+		if (bug->flavor == NONE || bug->flavor == (int)preferred)
+			return preferred;
+	return scenario->bugs.n ? (enum flavor)scenario->bugs.v->flavor :
+				  preferred;
+}
+
+const struct arg *step_arg(const struct step *step, size_t index)
+{
+	vec_for_each(arg, &step->args)
+		if (!arg->key && !index--)
+			return arg;
+	return NULL;
+}
+
+const struct arg *step_option(const struct step *step, const char *key)
+{
+	vec_for_each(arg, &step->args)
+		if (arg->key && streq(arg->key, key))
+			return arg;
+	return NULL;
+}
+
+bool step_allows(const struct step *step, enum outcome_kind kind)
+{
+	vec_for_each(outcome, &step->outcomes)
+		if (outcome->kind == kind)
+			return true;
+	return false;
+}
+
+bool step_expects(const struct step *step, const struct outcome *got)
+{
+	vec_for_each(outcome, &step->outcomes)
+		if (outcome->kind == got->kind &&
+		    outcome->error == got->error &&
+		    outcome->point == got->point &&
+		    outcome->worker == got->worker)
+			return true;
+	return !step->outcomes.n;
+}
+
+char *outcome_text(const struct scenario *scenario,
+		   const struct outcome *outcome)
+{
+	switch (outcome->kind) {
+	case OUTCOME_OK:
+		return xstrdup("ok");
+	case OUTCOME_FAILED:
+		return xstrdup("failed");
+	case OUTCOME_BLOCKED:
+		return xstrdup("blocked");
+	case OUTCOME_ERRNO:
+		return errno_name(outcome->error) ?
+			       xstrdup(errno_name(outcome->error)) :
+			       xasprintf("errno %d", outcome->error);
+	default:
+		break;
+	}
+	if (outcome->worker == NONE)
+		return xasprintf("parked at %s",
+				 scenario->points.v[outcome->point].name);
+	return xasprintf("%s parked at %s",
+			 scenario->actors.v[outcome->worker].name,
+			 scenario->points.v[outcome->point].name);
+}

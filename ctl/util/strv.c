@@ -1,0 +1,99 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Lists of strings. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/util.h"
+
+static void strv_adopt(struct strv *list, char *text)
+{
+	*vec_push(list) = text;
+}
+
+void strv_add(struct strv *list, const char *text)
+{
+	strv_adopt(list, xstrdup(text));
+}
+
+void strv_addf(struct strv *list, const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	strv_adopt(list, xvasprintf(fmt, args));
+	va_end(args);
+}
+
+void strv_add_unique(struct strv *list, const char *text)
+{
+	if (!strv_has(list, text))
+		strv_add(list, text);
+}
+
+void strv_add_all(struct strv *list, const struct strv *more)
+{
+	strv_for_each(text, more)
+		strv_add(list, *text);
+}
+
+void strv_split(struct strv *list, const char *text, const char *separators)
+{
+	for (;;) {
+		size_t len;
+
+		text += strspn(text, separators);
+		len = strcspn(text, separators);
+		if (!len)
+			return;
+		strv_adopt(list, xstrndup(text, len));
+		text += len;
+	}
+}
+
+void strv_split_typed(struct strv *list, const char *line)
+{
+	__autofree char *text = xstrndup(line, strcspn(line, "#"));
+
+	for (char *space = text; (space = strstr(space, NO_BREAK_SPACE));)
+		memset(space, ' ', strlen(NO_BREAK_SPACE));
+	strv_split(list, text, " \t");
+}
+
+bool strv_has(const struct strv *list, const char *text)
+{
+	strv_for_each(item, list)
+		if (streq(*item, text))
+			return true;
+	return false;
+}
+
+char *strv_join(const struct strv *list, const char *separator)
+{
+	struct buf joined = {};
+
+	strv_for_each(text, list) {
+		if (text != list->v)
+			buf_puts(&joined, separator);
+		buf_puts(&joined, *text);
+	}
+	return buf_take(&joined);
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+	return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+void strv_sort(struct strv *list)
+{
+	if (list->n)
+		qsort(list->v, list->n, sizeof(*list->v), compare_strings);
+}
+
+void strv_free(struct strv *list)
+{
+	strv_for_each(text, list)
+		free(*text);
+	free(list->v);
+	*list = (struct strv){};
+}

@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Comparing and reading strings. */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/util.h"
+
+bool streq(const char *a, const char *b)
+{
+	return !strcmp(a, b);
+}
+
+bool strieq(const char *a, const char *b)
+{
+	return !strcasecmp(a, b);
+}
+
+bool ends_with(const char *text, const char *suffix)
+{
+	size_t len = strlen(text), tail = strlen(suffix);
+
+	return len >= tail && streq(text + len - tail, suffix);
+}
+
+const char *skip_prefix(const char *text, const char *prefix)
+{
+	size_t len = strlen(prefix);
+
+	return strncmp(text, prefix, len) ? NULL : text + len;
+}
+
+void copy_string(char *to, const char *from, size_t size)
+{
+	size_t len = strnlen(from, size - 1);
+
+	memmove(to, from, len);
+	to[len] = '\0';
+}
+
+bool parse_number(const char *text, long long *value)
+{
+	const char *digits = text + (*text == '-');
+	char *end;
+
+	if (!isdigit((unsigned char)*digits))
+		return false;
+	errno = 0;
+	*value = strtoll(text, &end, strncasecmp(digits, "0x", 2) ? 10 : 16);
+	return !errno && !*end;
+}
+
+bool wildcard_match(const char *pattern, const char *text)
+{
+	const char *star = NULL, *resume = NULL;
+
+	while (*text) {
+		if (*pattern == '*') {
+			star = ++pattern;
+			resume = text;
+		} else if (tolower((unsigned char)*pattern) ==
+			   tolower((unsigned char)*text)) {
+			pattern++;
+			text++;
+		} else if (star) {
+			pattern = star;
+			text = ++resume;
+		} else {
+			return false;
+		}
+	}
+	return !pattern[strspn(pattern, "*")];
+}
+
+bool wildcard_match_any(const char *const *patterns, size_t count,
+			const char *text)
+{
+	for (size_t i = 0; i < count; i++)
+		if (wildcard_match(patterns[i], text))
+			return true;
+	return false;
+}
+
+static size_t edit_distance(const char *a, const char *b)
+{
+	size_t len = strlen(b);
+	__autofree size_t *row = xzalloc((len + 1) * sizeof(*row));
+
+	for (size_t j = 0; j <= len; j++)
+		row[j] = j;
+	for (; *a; a++) {
+		size_t diagonal = row[0]++;
+
+		for (size_t j = 1; j <= len; j++) {
+			size_t best = diagonal + (*a != b[j - 1]);
+
+			diagonal = row[j];
+			if (row[j] + 1 < best)
+				best = row[j] + 1;
+			if (row[j - 1] + 1 < best)
+				best = row[j - 1] + 1;
+			row[j] = best;
+		}
+	}
+	return row[len];
+}
+
+char *did_you_mean(const char *word, const struct strv *known)
+{
+	size_t best = 2 + strlen(word) / 4;
+	const char *nearest = NULL;
+
+	strv_for_each(name, known) {
+		size_t distance = edit_distance(word, *name);
+
+		if (distance < best) {
+			best = distance;
+			nearest = *name;
+		}
+	}
+	return nearest ? xasprintf(" (did you mean '%s'?)", nearest) :
+			 xstrdup("");
+}
