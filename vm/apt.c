@@ -7,8 +7,7 @@
 #include "vm/apt.h"
 #include "vm/cache.h"
 
-#define KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"
-#define SOURCE_LINE "deb [arch=amd64 signed-by=" KEYRING "] %s %s main\n"
+#define SOURCE_LINE "deb [arch=amd64 signed-by=" APT_KEYRING "] %s %s main\n"
 
 static char *state_dir(enum apt_suites suites)
 {
@@ -32,10 +31,15 @@ static char *find_mirror(const char *variable, const char *label)
 	return NULL;
 }
 
+char *apt_mirror(void)
+{
+	return find_mirror("RXERACE_MIRROR", "Debian");
+}
+
 static int write_sources(enum apt_suites suites, const char *dir)
 {
 	__autofree char *path = xasprintf("%s/sources.list", dir);
-	__autofree char *main = find_mirror("RXERACE_MIRROR", "Debian");
+	__autofree char *main = apt_mirror();
 	__autofree char *security =
 		find_mirror("RXERACE_SECURITY_MIRROR", "Debian-Security");
 	__autobuf struct buf sources = {};
@@ -106,7 +110,7 @@ static int update(enum apt_suites suites)
 
 	if (updated[suites])
 		return 0;
-	if (!program || !file_exists(KEYRING))
+	if (!program || !file_exists(APT_KEYRING))
 		return fail(
 			"Debian's kernels need apt-get and debian-archive-keyring. On other systems, use --kernel PATH.");
 	if (write_sources(suites, dir) || write_settings(dir))

@@ -5,10 +5,15 @@
 
 #include "util/util.h"
 
+#define APT_KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"
+
 enum apt_suites {
 	APT_STABLE,
 	APT_NEWEST
 };
+
+/* The address of Debian's archive, or NULL. Caller frees. */
+char *apt_mirror(void);
 
 /* Each brings the package lists up to date first, once in a process. */
 int apt_query(enum apt_suites suites, const char *const *args,

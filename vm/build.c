@@ -36,19 +36,29 @@ void build_make_command(const struct kernel *kernel, struct strv *argv)
 	strv_add_all(argv, &kernel->make_args);
 }
 
-/* The newest clang between two versions that has its linker, else "clang". */
-static void choose_clang(struct kernel *kernel, long newest, long oldest)
+static bool has_llvm(int version)
 {
-	for (long version = newest; version >= oldest; version--) {
-		__autofree char *name = xasprintf("ld.lld-%ld", version);
-		__autofree char *program = find_program(name);
+	__autofree char *linker = xasprintf("ld.lld-%d", version);
+	__autofree char *program = find_program(linker);
 
-		if (program) {
-			strv_addf(&kernel->make_args, "LLVM=-%ld", version);
-			return;
-		}
-	}
-	strv_add(&kernel->make_args, "LLVM=1");
+	return program;
+}
+
+int newest_llvm(void)
+{
+	for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--)
+		if (has_llvm(version))
+			return version;
+	return 0;
+}
+
+/* Without that version, the tools that have none in their names. */
+static void choose_llvm(struct kernel *kernel, int version)
+{
+	if (has_llvm(version))
+		strv_addf(&kernel->make_args, "LLVM=-%d", version);
+	else
+		strv_add(&kernel->make_args, "LLVM=1");
 }
 
 static int add_fragments(struct buf *seed, const char *const *names)
@@ -94,7 +104,7 @@ int build_plan(struct kernel *kernel, const struct kernel_options *options)
 	kernel->flavor = config_flavor(build->seed.data);
 	if (kernel->flavor == FLAVOR_KMSAN ||
 	    config_value(build->seed.data, "CC_IS_CLANG"))
-		choose_clang(kernel, NEWEST_CLANG, OLDEST_CLANG);
+		choose_llvm(kernel, newest_llvm());
 
 	key_add(&key, base_name(kernel->source));
 	key_add(&key, *kernel->package ? "" : kernel->source);
@@ -293,7 +303,7 @@ int build_adopt(struct kernel *kernel, const char *objects)
 		key_add_identity(&key, product);
 	}
 	if (version)
-		choose_clang(kernel, version, version);
+		choose_llvm(kernel, (int)version);
 	kernel->kdir = xstrdup(objects);
 	return export_kernel(kernel, &key);
 }

@@ -84,6 +84,8 @@ int build_adopt(struct kernel *kernel, const char *objects);
 int build_plan(struct kernel *kernel, const struct kernel_options *options);
 /* Returns the lock on the objects once they are @kernel's, or -1. */
 int build_enter(const struct kernel *kernel);
+/* The newest version of LLVM whose linker is installed, or 0. */
+int newest_llvm(void);
 /* "make" and the arguments that every build of @kernel takes. */
 void build_make_command(const struct kernel *kernel, struct strv *argv);
 

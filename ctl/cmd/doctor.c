@@ -8,13 +8,10 @@
 
 #include "cmd/cmd.h"
 #include "util/file.h"
-#include "util/spawn.h"
+#include "vm/apt.h"
 #include "vm/cache.h"
 
-#define KEYRING "/usr/share/keyrings/debian-archive-keyring.gpg"
 #define ROW "%-24s %-17s %-8s %s\n"
-#define OLDEST_CLANG 14
-#define NEWEST_CLANG 40
 /* A saved guest, and on the first run a kernel and its source too. */
 #define WARM_CACHE_MB 1200
 #define COLD_CACHE_MB 3200
@@ -90,7 +87,7 @@ static bool has_header(const char *name, struct buf *note)
 
 static bool has_keyring(const char *name, struct buf *note)
 {
-	return has_file(KEYRING, note);
+	return has_file(APT_KEYRING, note);
 }
 
 static bool has_library(const char *name, struct buf *note)
@@ -125,39 +122,31 @@ static bool has_provider(const char *name, struct buf *note)
 /* A build takes every LLVM tool from the version of the newest linker. */
 static bool has_llvm_tool(const char *name, struct buf *note)
 {
-	for (int version = NEWEST_CLANG; version >= OLDEST_CLANG; version--) {
-		__autofree char *linker = xasprintf("ld.lld-%d", version);
-		__autofree char *tool = xasprintf("%s-%d", name, version);
-		__autofree char *path = find_program(linker);
+	int version = newest_llvm();
+	__autofree char *tool = xasprintf("%s-%d", name, version);
 
-		if (!path)
-			continue;
-		if (has_program(tool, note))
-			return true;
-		buf_printf(note, "%s must go with %s", tool, linker);
-		return false;
-	}
-	return has_program(name, note);
+	if (!version)
+		return has_program(name, note);
+	if (has_program(tool, note))
+		return true;
+	buf_printf(note, "%s must go with ld.lld-%d", tool, version);
+	return false;
 }
 
 /* The address is not shown, since it may hold a password. */
 static bool has_mirror(const char *name, struct buf *note)
 {
-	__autobuf struct buf found = {};
+	__autofree char *mirror = apt_mirror();
 
-	if (*(getenv("RXERACE_MIRROR") ?: "")) {
-		buf_puts(note, "from RXERACE_MIRROR");
-		return true;
-	}
-	capture(ARGV("apt-get", "indextargets", "--format", "$(REPO_URI)",
-		     "Label: Debian"),
-		&found);
-	buf_puts(
-		note,
-		found.len ?
-			"from apt's sources" :
+	if (!mirror)
+		buf_puts(
+			note,
 			"on Debian run 'apt-get update'; elsewhere set RXERACE_MIRROR");
-	return found.len;
+	else if (*(getenv("RXERACE_MIRROR") ?: ""))
+		buf_puts(note, "from RXERACE_MIRROR");
+	else
+		buf_puts(note, "from apt's sources");
+	return mirror;
 }
 
 static bool has_kvm(const char *name, struct buf *note)

@@ -313,11 +313,6 @@ static int publish(const struct merge *merge, struct json_object *suite)
 	return out_save_suite(dir, suite);
 }
 
-static int harness_status(enum exit_mode mode)
-{
-	return mode == EXIT_FOR_BISECT ? EXIT_BISECT_SKIP : EXIT_HARNESS;
-}
-
 /* The status that the command which wrote @suite gave, or would have. */
 static int exit_status(struct json_object *suite, enum exit_mode mode)
 {

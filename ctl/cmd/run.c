@@ -257,8 +257,6 @@ int cmd_run(const struct options *options)
 			return EXIT_USAGE;
 
 	if (run_tasks(&plan))
-		return options->exit_mode == EXIT_FOR_BISECT ?
-			       EXIT_BISECT_SKIP :
-			       EXIT_HARNESS;
+		return harness_status(options->exit_mode);
 	return suite_exit_status(plan.suite, options->exit_mode);
 }

@@ -154,15 +154,12 @@ static void put_wrapped(struct buf *out, const char *text)
 
 	strv_split(&words, text, " ");
 	strv_for_each(word, &words) {
-		size_t len = strlen(*word);
-
-		if (column)
-			buf_puts(out,
-				 column + 1 + len > COMMIT_WIDTH ? "\n" : " ");
-		column = column && column + 1 + len <= COMMIT_WIDTH ?
-				 column + 1 + len :
-				 len;
-		buf_puts(out, *word);
+		if (column + 1 + strlen(*word) > COMMIT_WIDTH && column) {
+			buf_puts(out, "\n");
+			column = 0;
+		}
+		buf_printf(out, "%s%s", column ? " " : "", *word);
+		column += !!column + strlen(*word);
 	}
 	buf_puts(out, "\n");
 }

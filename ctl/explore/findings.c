@@ -166,8 +166,7 @@ static void describe_windows(const struct finding *finding, bool of_worker)
 		}
 		if (inside) {
 			set_place(window, "last", place);
-			set_int(window, "places",
-				get_int(window, "places") + 1);
+			increment(window, "places");
 		}
 	}
 }

@@ -83,12 +83,6 @@ static bool is_worker(const struct step_calls *calls, char *const *column)
 	return pid != own && (other || streq(column[OWNER], "kernel"));
 }
 
-static long long count_up(struct json_object *counts, const char *key)
-{
-	set_int(counts, key, get_int(counts, key) + 1);
-	return get_int(counts, key);
-}
-
 /*
  * A function may have a window after its last call. The return of that call is
  * a place there, if it was a call that may sleep and leaves no spinlock held.
@@ -135,7 +129,7 @@ static void consider(struct step_calls *calls, char *const *column)
 	pair = xasprintf("%d %s %s", worker, column[CALLEE],
 			 skip_prefix(column[CALLEE], WRAPPER) ? "" :
 								column[CALLER]);
-	hit = count_up(calls->hits, pair);
+	hit = increment(calls->hits, pair);
 	if (!is_candidate(column[CALLEE], column[CALLER]))
 		return;
 	if (previous && !text_is(previous, "caller", column[CALLER]) &&
@@ -143,10 +137,10 @@ static void consider(struct step_calls *calls, char *const *column)
 		add_return(calls, previous);
 	json_object_object_del(calls->last, column[PID]);
 
-	if (count_up(calls->sites, site) > 1) {
-		count_up(calls->exploration->sweep, "repeated");
+	if (increment(calls->sites, site) > 1) {
+		increment(calls->exploration->sweep, "repeated");
 	} else if (streq(column[CONTEXT], "atomic")) {
-		count_up(calls->exploration->sweep, "atomic");
+		increment(calls->exploration->sweep, "atomic");
 	} else {
 		place = add_place(calls, column, worker, hit);
 		if (is_outside(column[CALLEE]))

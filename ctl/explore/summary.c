@@ -37,7 +37,7 @@ void count_outcomes(struct json_object *sweep, struct json_object *report)
 					   get_text(place, "outcome") :
 					   "untried";
 
-		set_int(counts, name, get_int(counts, name) + 1);
+		increment(counts, name);
 		json_object_object_del(place, "report");
 		json_object_object_del(place, "stack");
 		json_object_object_del(place, "shrunk");

@@ -32,11 +32,6 @@ struct json_object *result_new(const struct scenario *scenario)
 	return result;
 }
 
-static void count_one(struct json_object *counts, const char *key)
-{
-	set_int(counts, key, get_int(counts, key) + 1);
-}
-
 long long result_count(struct json_object *result, enum verdict verdict)
 {
 	return get_int(get(result, "verdicts"), verdict_names[verdict]);
@@ -49,7 +44,7 @@ static void add_report(struct json_object *result, struct json_object *report)
 
 	json_for_each(known, result, "reports") {
 		if (text_is(known, "title", get_text(report, "title"))) {
-			count_one(known, "count");
+			increment(known, "count");
 			return;
 		}
 	}
@@ -78,11 +73,11 @@ void result_add_run(struct json_object *result, struct json_object *run)
 {
 	__autofree char *transcript = transcript_hash(run);
 
-	count_one(result, "runs");
-	count_one(get(result, "verdicts"), get_text(run, "verdict"));
-	count_one(get(result, "transcripts"), transcript);
+	increment(result, "runs");
+	increment(get(result, "verdicts"), get_text(run, "verdict"));
+	increment(get(result, "transcripts"), transcript);
 	if (get(run, "bug"))
-		count_one(get(result, "bugs"), get_text(run, "bug"));
+		increment(get(result, "bugs"), get_text(run, "bug"));
 	json_for_each(report, run, "reports")
 		add_report(result, report);
 	if (get(result, "run") && verdict_of(run) <= verdict_of(result)) {
@@ -231,6 +226,11 @@ struct json_object *suite_new(void)
 	set_text(suite, "kernel", "");
 	set(suite, "results", json_object_new_array());
 	return suite;
+}
+
+int harness_status(enum exit_mode mode)
+{
+	return mode == EXIT_FOR_BISECT ? EXIT_BISECT_SKIP : EXIT_HARNESS;
 }
 
 static bool kernel_failed(struct json_object *result, enum exit_mode mode)

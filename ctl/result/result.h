@@ -103,6 +103,8 @@ enum exit_mode {
 
 struct json_object *suite_new(void);
 int suite_exit_status(struct json_object *suite, enum exit_mode mode);
+/* The exit status for a failure of our own. */
+int harness_status(enum exit_mode mode);
 
 /* known.c: the file of --known. */
 struct known_bug {

@@ -147,6 +147,12 @@ void set_int(struct json_object *object, const char *key, long long value)
 	set(object, key, json_object_new_int64(value));
 }
 
+long long increment(struct json_object *object, const char *key)
+{
+	set_int(object, key, get_int(object, key) + 1);
+	return get_int(object, key);
+}
+
 void set_seconds(struct json_object *object, const char *key, double value)
 {
 	char text[32];

@@ -42,6 +42,8 @@ void set_text(struct json_object *object, const char *key, const char *text);
 __printf(3, 4) void set_textf(struct json_object *object, const char *key,
 			      const char *fmt, ...);
 void set_int(struct json_object *object, const char *key, long long value);
+/* Adds one to a number, and returns the sum. */
+long long increment(struct json_object *object, const char *key);
 void set_seconds(struct json_object *object, const char *key, double value);
 void set_bool(struct json_object *object, const char *key, bool value);
 void set_strings(struct json_object *object, const char *key,
