@@ -51,6 +51,7 @@ $(O)/programs/%: $(O)/obj/tests/programs/%.o $(OBJECTS)
 
 # libFuzzer is clang's, so these too have objects of their own.
 FUZZ_CC ?= clang-19
+FUZZERS := $(patsubst tests/%.c,$(O)/%,$(wildcard tests/fuzz/*.c))
 
 $(O)/fuzz/%: CC = $(FUZZ_CC)
 
@@ -58,8 +59,7 @@ $(O)/fuzz/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
 
-$(O)/fuzz/files $(O)/fuzz/report: $(O)/fuzz/%: $(O)/fuzz/tests/fuzz/%.o \
-		$(SOURCES:%.c=$(O)/fuzz/%.o)
+$(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/tests/fuzz/%.o $(SOURCES:%.c=$(O)/fuzz/%.o)
 	$(COMPILE) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
 $(O)/stress: $(O)/obj/bench/stress.o $(OBJECTS)

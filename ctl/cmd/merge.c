@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rxerace merge: the shards of a run as one suite, or one suite rendered anew. */
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,93 +38,14 @@ static void free_merge(struct merge *merge)
 	known_free(&merge->known);
 }
 
-static bool has(struct json_object *object, const char *key, json_type type)
-{
-	return json_object_is_type(get(object, key), type);
-}
-
-static bool is_number(struct json_object *object, const char *key)
-{
-	return has(object, key, json_type_int) ||
-	       (has(object, key, json_type_double) &&
-		isfinite(get_double(object, key)));
-}
-
-static bool counts_add_up(struct json_object *result)
-{
-	long long left = get_int(result, "runs");
-
-	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-		long long count = result_count(result, verdict);
-
-		if (count < 0 || count > left ||
-		    (count && verdict > (int)verdict_of(result)))
-			return false;
-		left -= count;
-	}
-	return !left && result_count(result, verdict_of(result));
-}
-
-/* Only what a verdict rests on is checked. Renderers take the rest as it is. */
-static const char *flaw_of(struct json_object *result)
-{
-	if (!has(result, "scenario", json_type_string))
-		return "has no \"scenario\"";
-	if (!text_is(result, "verdict", verdict_names[verdict_of(result)]))
-		return "has no \"verdict\" that rxerace knows";
-	if (!counts_add_up(result))
-		return "has \"verdicts\" that disagree with its \"runs\" or \"verdict\"";
-	if (!has(result, "reports", json_type_array))
-		return "has no \"reports\" list";
-	if (!has(result, "bugs", json_type_object))
-		return "has no \"bugs\" object";
-	if (!is_number(result, "seconds"))
-		return "has no number for \"seconds\"";
-	return NULL;
-}
-
-static int check_part(const struct part *part)
-{
-	struct json_object *suite = part->suite;
-
-	if (has(suite, "schema", json_type_int) &&
-	    get_int(suite, "schema") > RESULT_SCHEMA)
-		return fail_at(
-			part->path, 0,
-			"schema %lld is newer than this rxerace, which reads schema %d",
-			get_int(suite, "schema"), RESULT_SCHEMA);
-	if (get_int(suite, "schema") != RESULT_SCHEMA ||
-	    !has(suite, "results", json_type_array))
-		return fail_at(
-			part->path, 0,
-			"not rxerace's results: expected \"schema\" and a \"results\" list");
-	for (size_t i = 0; i < count_of(suite, "results"); i++) {
-		const char *flaw = flaw_of(item_of(suite, "results", i));
-
-		if (flaw)
-			return fail_at(part->path, 0, "result %zu %s", i + 1,
-				       flaw);
-	}
-	return 0;
-}
-
-/* The parser lets bytes through that are not UTF-8. */
-static struct json_object *load(const char *path)
-{
-	__autojson struct json_object *raw = json_load(path);
-	__autojson struct json_object *text = new_text(json_line(raw));
-
-	return json_tokener_parse(json_object_get_string(text));
-}
-
 static int read_part(struct part *part, const char *name)
 {
 	part->path = is_directory(name) ? xasprintf("%s/results.json", name) :
 					  xstrdup(name);
 	if (streq(base_name(part->path), "results.json"))
 		part->dir = dir_name(part->path);
-	part->suite = load(part->path);
-	return part->suite ? check_part(part) : -1;
+	part->suite = suite_load(part->path);
+	return part->suite ? 0 : -1;
 }
 
 static int check_shard(const struct part *part)

@@ -106,6 +106,9 @@ int suite_exit_status(struct json_object *suite, enum exit_mode mode);
 /* The exit status for a failure of our own. */
 int harness_status(enum exit_mode mode);
 
+/* stored.c: reports a file that is not a suite of results, and returns NULL. */
+struct json_object *suite_load(const char *path);
+
 /* known.c: the file of --known. */
 struct known_bug {
 	char *scenario;

@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* For libFuzzer: each input as a console log, and as a pasted report. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "report/report.h"
+#include "result/result.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -17,12 +19,15 @@ static void fuzz_log(const char *log)
 {
 	__autostrv struct strv stack = {};
 	struct report_list reports = {};
+	__autobuf struct buf completed = {};
 
 	reports_from_log(&reports, log);
 	check(&reports);
 	report_list_free(&reports);
 	stack_from_text(&stack, log);
 	free(hung_task_title(&stack));
+	buf_puts(&completed, log + strlen(log) / 2);
+	log_add_console(&completed, log);
 }
 
 static void fuzz_pasted(const struct buf *input)

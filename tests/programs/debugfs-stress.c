@@ -2,7 +2,8 @@
 /*
  * Usage: debugfs-stress SEED OPERATIONS, in "rxerace shell"
  * Seeded random commands to the engine from several threads. Most may fail;
- * what counts is that the kernel's checkers stay silent.
+ * what counts is that each kind works now and then, and that the kernel's
+ * checkers stay silent.
  */
 #include <fcntl.h>
 #include <pthread.h>
@@ -17,6 +18,8 @@
 #include "util/file.h"
 
 #define THREADS 4
+#define NAMES 6
+#define TOTAL_WEIGHT 1000
 #define PICK(array) ((array)[rand_r(seed) % ARRAY_SIZE(array)])
 
 static const char *const places[] = {
@@ -42,7 +45,7 @@ static const char *const listings[] = {
 };
 
 static atomic_int left;
-static atomic_int succeeded;
+static pthread_mutex_t reloading = PTHREAD_MUTEX_INITIALIZER;
 
 static int tell(const char *file, const char *text)
 {
@@ -52,16 +55,34 @@ static int tell(const char *file, const char *text)
 	return write(fd, text, strlen(text)) < 0;
 }
 
-static int arm(unsigned int *seed, bool owned)
+static int arm_through(const char *file, const char *verb, unsigned int *seed)
 {
-	__autofree char *text = xasprintf("%sp%d %s %s deadline=100",
-					  owned ? "arm " : "", rand_r(seed) % 6,
-					  PICK(places), PICK(actions));
+	__autofree char *text = xasprintf("%s p%d %s %s deadline=100", verb,
+					  rand_r(seed) % NAMES, PICK(places),
+					  PICK(actions));
 
-	return tell(owned ? "control" : "arm", text);
+	return tell(file, text);
 }
 
-static int release_first(void)
+static int arm(unsigned int *seed)
+{
+	return arm_through("arm", "", seed);
+}
+
+/* The point dies at once, with the control file. */
+static int arm_owned(unsigned int *seed)
+{
+	return arm_through("control", "arm", seed);
+}
+
+static int disarm(unsigned int *seed)
+{
+	__autofree char *name = xasprintf("p%d", rand_r(seed) % NAMES);
+
+	return tell("disarm", rand_r(seed) % 20 ? name : "all");
+}
+
+static int release(unsigned int *seed)
 {
 	__autobuf struct buf parked = {};
 
@@ -69,7 +90,12 @@ static int release_first(void)
 	       tell("release", parked.data);
 }
 
-static int add_device(void)
+static int settle_briefly(unsigned int *seed)
+{
+	return tell("settle", "200");
+}
+
+static int add_device(unsigned int *seed)
 {
 	__autoscenario struct scenario *scenario =
 		scenario_parse("x", "a: add r0");
@@ -79,53 +105,98 @@ static int add_device(void)
 	return call.step->op->run(&call);
 }
 
-static int load(const char *path)
+static int remove_device(unsigned int *seed)
+{
+	return tell("remove", "r0");
+}
+
+static int query_port(unsigned int *seed)
+{
+	__autobuf struct buf text = {};
+
+	return try_read_file("/sys/class/infiniband/r0/ports/1/state", &text);
+}
+
+static int read_listing(unsigned int *seed)
+{
+	__autofree char *path = xasprintf(ENGINE_DIR "/%s", PICK(listings));
+	__autobuf struct buf text = {};
+
+	return try_read_file(path, &text);
+}
+
+static void load(const char *path)
 {
 	__autoclose int fd = open(path, O_RDONLY);
 
-	return (int)syscall(SYS_finit_module, fd, "", 0);
+	syscall(SYS_finit_module, fd, "", 0);
 }
 
-/* The engine is busy, and stays, whenever another thread has a file open. */
-static int reload(void)
+/*
+ * The engine is busy, and stays, whenever another thread has a file open. The
+ * others wait for the reload, or they would spend their turns on no engine.
+ */
+static int unload(unsigned int *seed)
 {
+	long err;
+
 	syscall(SYS_delete_module, "rdma_rxe", O_NONBLOCK);
-	syscall(SYS_delete_module, "rxerace", O_NONBLOCK);
+	pthread_mutex_lock(&reloading);
+	err = syscall(SYS_delete_module, "rxerace", O_NONBLOCK);
 	load(getenv("ENGINE_KO"));
-	return load(getenv("DEVICE_KO"));
+	load(getenv("DEVICE_KO"));
+	pthread_mutex_unlock(&reloading);
+	return (int)err;
 }
 
-static int operate(unsigned int *seed)
-{
-	__autofree char *listing = xasprintf(ENGINE_DIR "/%s", PICK(listings));
-	__autofree char *name = xasprintf("p%d", rand_r(seed) % 6);
-	__autobuf struct buf text = {};
-	int dice = rand_r(seed) % 1000;
+/* The weights add up to TOTAL_WEIGHT. */
+static struct operation {
+	const char *name;
+	int (*run)(unsigned int *seed);
+	int weight;
+	atomic_int tried, worked;
+} operations[] = {
+	{ "arm", arm, 100 },
+	{ "arm through control", arm_owned, 40 },
+	{ "disarm", disarm, 120 },
+	{ "release", release, 280 },
+	{ "settle", settle_briefly, 10 },
+	{ "add", add_device, 30 },
+	{ "remove", remove_device, 15 },
+	{ "query the port", query_port, 200 },
+	{ "read a listing", read_listing, 200 },
+	{ "unload", unload, 5 },
+};
 
-	if (dice < 2)
-		return reload();
-	if (dice < 12)
-		return add_device();
-	if (dice < 15)
-		return tell("remove", "r0");
-	if (dice < 25)
-		return tell("settle", "20 quick");
-	if (dice < 150)
-		return arm(seed, dice % 3 == 0);
-	if (dice < 270)
-		return tell("disarm", dice % 20 ? name : "all");
-	if (dice < 550)
-		return release_first();
-	if (dice < 750)
-		return try_read_file("/sys/class/infiniband/r0/ports/1/state",
-				     &text);
-	return try_read_file(listing, &text);
+static void operate(unsigned int *seed)
+{
+	struct operation *operation = operations;
+	int dice = rand_r(seed) % TOTAL_WEIGHT;
+
+	while ((dice -= operation->weight) >= 0)
+		operation++;
+	pthread_mutex_lock(&reloading);
+	pthread_mutex_unlock(&reloading);
+	operation->tried++;
+	operation->worked += !operation->run(seed);
+}
+
+static bool each_has_worked(void)
+{
+	bool all = true;
+
+	for (size_t i = 0; i < ARRAY_SIZE(operations); i++) {
+		printf("%s: %d of %d worked\n", operations[i].name,
+		       operations[i].worked, operations[i].tried);
+		all &= operations[i].worked > 0;
+	}
+	return all;
 }
 
 static void *work(void *seed)
 {
 	while (atomic_fetch_sub(&left, 1) > 0)
-		succeeded += !operate(seed);
+		operate(seed);
 	return NULL;
 }
 
@@ -133,18 +204,15 @@ int main(int argc, char **argv)
 {
 	unsigned int seeds[THREADS];
 	pthread_t threads[THREADS];
-	int total;
 
 	if (argc != 3 || !getenv("ENGINE_KO") || !getenv("DEVICE_KO"))
 		return EXIT_USAGE;
-	total = (int)strtol(argv[2], NULL, 10);
-	left = total;
+	left = (int)strtol(argv[2], NULL, 10);
 	for (int i = 0; i < THREADS; i++) {
 		seeds[i] = strtoul(argv[1], NULL, 10) * THREADS + i;
 		pthread_create(&threads[i], NULL, work, &seeds[i]);
 	}
 	for (int i = 0; i < THREADS; i++)
 		pthread_join(threads[i], NULL);
-	printf("%d of %d operations succeeded\n", succeeded, total);
-	return succeeded < total / 4;
+	return !each_has_worked();
 }

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The newest kernel in Debian's archive, and the engine under stress.
+# The newest and the oldest kernel in Debian's archive.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -13,6 +13,3 @@ check "the resolve warning on newest" \
 	rx 0 run --kernel newest --expect-bug --repeat 100 resolve-addr-removal resolve-addr-removal-rds
 check "each operation on newest" operations_work newest
 check "each operation on 6.1" operations_work debian-6.1
-check "10,000 random commands under KASAN, lockdep and kmemleak" \
-	"$RXERACE" shell --flavor kasan --append kmemleak=on -- \
-	bash "$TOP/tests/in-guest/stress.sh" "$TOP/build/programs/debugfs-stress" 10000
