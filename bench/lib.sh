@@ -18,6 +18,10 @@ rxerace() {
 # row FIGURE MEASURED BASELINE UNIT GOAL
 row() {
 	awk -v figure="$1" -v a="$2" -v b="$3" -v unit="$4" -v goal="$5" 'BEGIN {
+		if (!(a + 0 > 0 && b + 0 > 0)) {
+			print "no figure for: " figure > "/dev/stderr"
+			exit 1
+		}
 		printf "| %s | %.3g %s | %.3g %s | %.3g | %s |\n", figure, a, unit, b, unit, a / b, goal
 	}'
 }

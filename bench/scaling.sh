@@ -18,7 +18,7 @@ steps() {
 
 # Racing a step that finds nothing, so that no time goes to shrinking.
 places() {
-	rxerace explore resolve --with 'show r0' --format json "$@" |
+	rxerace explore verbs --with 'show r0' --format json "$@" |
 		jq -r '"\(.seconds) \(.counts.clean)"'
 }
 
@@ -30,9 +30,10 @@ row "5000 steps, against 500" "$(steps 5000)" "$(steps 500)" s "at most 11"
 row "1000 repeats, against 100" "$(seconds --expect-bug --repeat 1000 resolve-addr-removal)" \
 	"$(seconds --expect-bug --repeat 100 resolve-addr-removal)" s "at most 11"
 
+places --shard 1/100 > /dev/null
 read -r all_seconds all < <(places)
 read -r few_seconds few < <(places --shard 1/10)
-row "$all places, against $few" "$all_seconds" "$few_seconds" s "at most $((11 * all / few / 10))"
+row "$all places, against $few" "$all_seconds" "$few_seconds" s "at most $(jq -n "11 * $all / $few | floor / 10")"
 
 read -r peak_many slab_many < <(memory 1000)
 read -r peak_few slab_few < <(memory 100)
