@@ -51,7 +51,7 @@ seconds_each() {
 	rxerace run --expect-bug --format json --repeat "$@" | jq '.results[0] | .seconds / .runs'
 }
 
-# stress LOOP SECONDS OPTION...: prints seconds, rounds, reports and a title.
+# stress LOOP SECONDS OPTION...: prints seconds, rounds and reports.
 stress() {
 	rxerace shell --stock-rxe "${@:3}" -- "$TOP/build/stress" "$1" "$2"
 }

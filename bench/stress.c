@@ -4,18 +4,13 @@
  *
  * What one would run without rxerace: threads that loop as fast as they can,
  * with no points. Prints the seconds taken, the rounds of the last thread, and
- * the kernel's reports with the first one's title. A KASAN report ends it early.
+ * the number of the kernel's reports. For a loop that crashes the guest, a line
+ * in the kernel's log says when it began.
  */
-#include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "guest/runner.h"
@@ -24,7 +19,7 @@
 #include "util/file.h"
 
 #define MAX_THREADS 3
-#define QUIET_MS 200
+#define BATCH_US 200000
 /* The device that the shell sets up. */
 #define DEVICE "rxe0"
 #define OWN_ADDRESS 0xc6336401
@@ -45,15 +40,14 @@ typedef void (*round_fn)(void);
 struct loop {
 	const char *name;
 	round_fn set_up;
-	round_fn threads[MAX_THREADS];
+	round_fn threads[MAX_THREADS + 1];
 };
 
 static int cm;
 static uint32_t bound_id;
 static struct scenario *churn;
 static struct object device = { .netdev = DEVICE, .name = DEVICE };
-/* Shared with the parent, which outlives a crash of the threads. */
-static atomic_long *rounds;
+static atomic_long rounds;
 
 static void must(int err, const char *what)
 {
@@ -164,40 +158,24 @@ static void *repeat(void *round)
 	return NULL;
 }
 
-static __noreturn void run_loop(const struct loop *loop)
+static void *count_rounds(void *round)
 {
-	size_t last = 0;
+	for (;; rounds++)
+		((round_fn)round)();
+	return NULL;
+}
+
+static void start_loop(const struct loop *loop)
+{
 	pthread_t thread;
 
 	cm = ucma_open(&(struct call){});
 	if (loop->set_up)
 		loop->set_up();
-	for (; last + 1 < MAX_THREADS && loop->threads[last + 1]; last++)
-		pthread_create(&thread, NULL, repeat, loop->threads[last]);
-	for (;; ++*rounds)
-		loop->threads[last]();
-}
-
-/* Reads the log in batches, to leave the CPUs to the loop. */
-static double watch(int kmsg, double seconds, struct report_list *reports)
-{
-	struct pollfd readable = { kmsg, POLLIN, 0 };
-	double start = now(), taken;
-	__autobuf struct buf log = {};
-
-	do {
-		size_t old = log.len;
-
-		poll(&readable, 1, QUIET_MS);
-		taken = now() - start;
-		usleep(QUIET_MS * 1000);
-		kmsg_read(kmsg, &log);
-		if (strstr(buf_str(&log) + old, "KASAN"))
-			break;
-		taken = now() - start;
-	} while (taken < seconds);
-	reports_from_log(reports, buf_str(&log));
-	return taken;
+	must(write_to_path("/dev/kmsg", "the loop begins\n"), "/dev/kmsg");
+	for (const round_fn *round = loop->threads; *round; round++)
+		pthread_create(&thread, NULL, round[1] ? repeat : count_rounds,
+			       *round);
 }
 
 int main(int argc, char **argv)
@@ -205,25 +183,23 @@ int main(int argc, char **argv)
 	__cleanup(report_list_free) struct report_list reports = {};
 	const struct loop *loop = NULL;
 	__autoclose int kmsg = kmsg_open();
-	double taken;
-	pid_t child;
+	__autobuf struct buf log = {};
+	double start;
 
 	for (size_t i = 0; argc == 3 && i < ARRAY_SIZE(loops); i++)
 		if (streq(argv[1], loops[i].name))
 			loop = &loops[i];
-	rounds = mmap(NULL, sizeof(*rounds), PROT_READ | PROT_WRITE,
-		      MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-	if (!loop || kmsg < 0 || rounds == MAP_FAILED)
+	if (!loop || kmsg < 0)
 		return EXIT_USAGE;
-	write_to_path("/proc/sys/kernel/panic_on_oops", "0");
 
-	child = fork();
-	if (!child)
-		run_loop(loop);
-	taken = watch(kmsg, strtod(argv[2], NULL), &reports);
-	if (waitpid(child, NULL, WNOHANG))
-		return EXIT_HARNESS;
-	printf("%.4f %ld %zu %s\n", taken, *rounds, reports.n,
-	       reports.n ? reports.v[0].title : "");
-	return kill(child, SIGKILL) ? EXIT_HARNESS : EXIT_CLEAN;
+	start_loop(loop);
+	/* The log is read in batches, to leave the CPUs to the loop. */
+	for (start = now(); now() - start < strtod(argv[2], NULL);) {
+		usleep(BATCH_US);
+		kmsg_read(kmsg, &log);
+	}
+	printf("%.4f %ld ", now() - start, rounds);
+	reports_from_log(&reports, buf_str(&log));
+	printf("%zu\n", reports.n);
+	return EXIT_CLEAN;
 }
