@@ -16,6 +16,8 @@ for cpus in 1 2 4; do
 	count "$cpus vCPUs" --cpus $cpus
 done
 
+count "4 vCPUs, a host thread each" --cpus 4 --tcg multi
+
 # The busy loops end with this shell.
 for _ in $(seq "$(nproc)"); do
 	while kill -0 $$ 2> /dev/null; do :; done &

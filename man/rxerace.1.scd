@@ -97,6 +97,11 @@ folder of files.
 *--append* _TEXT_
 	Add to the kernel's command line.
 
+*--tcg* *single*|*multi*
+	Without KVM, whether the guest's CPUs take turns on one host thread or
+	have one each. The default is *multi* for *shell*, and otherwise *single*.
+	With *multi*, QEMU before 8.1 can crash a guest that patches its own code.
+
 *--cold*
 	Boot each guest, rather than restore a saved one.
 

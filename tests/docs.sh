@@ -26,7 +26,7 @@ gives_its_verdict() {
 }
 
 each_file_is_documented() {
-	"$RXERACE" shell -- ls /sys/kernel/debug/rxerace | while read -r file; do
+	guest_shell -- ls /sys/kernel/debug/rxerace | while read -r file; do
 		grep -q "^| \`$file\` |" "$TOP/docs/debugfs.md"
 	done
 }
@@ -35,6 +35,6 @@ for example in "$TMP"/*.race; do
 	check "the example at $(basename "$example" .race)" gives_its_verdict "$example"
 done
 for example in "$TMP"/*.sh; do
-	check "the example at $(basename "$example" .sh)" "$RXERACE" shell -- bash -e "$example"
+	check "the example at $(basename "$example" .sh)" guest_shell -- bash -e "$example"
 done
 check "each debugfs file is in the reference" each_file_is_documented

@@ -10,7 +10,7 @@ is_clean() {
 }
 
 in_guest() {
-	"$RXERACE" shell -- bash "$TOP/tests/in-guest/$1"
+	guest_shell -- bash "$TOP/tests/in-guest/$1"
 }
 
 same_transcript() {
@@ -29,7 +29,19 @@ many_addresses() {
 }
 
 shell_status() {
-	expect_status 7 "$RXERACE" shell <<< 'touch /tmp/own && ! touch /usr/x && exit 7'
+	expect_status 7 guest_shell <<< 'touch /tmp/own && ! touch /usr/x && exit 7'
+}
+
+cpu_threads() {
+	printf '#!/bin/sh\necho "$@" > %s\nexec qemu-system-x86_64 "$@"\n' "$TMP/arguments" > "$TMP/qemu"
+	chmod +x "$TMP/qemu"
+	export RXERACE_QEMU=$TMP/qemu RXERACE_NO_KVM=1
+	rx 0 run mcast-join-removal
+	grep -q thread=single "$TMP/arguments"
+	rx 0 run --tcg multi mcast-join-removal --out "$TMP/multi"
+	grep -q thread=multi "$TMP/arguments"
+	grep -q "tcg 'multi'" "$TMP/multi/mcast-join-removal/repeat.sh"
+	rx 2 run --tcg both
 }
 
 lists_points() {
@@ -45,6 +57,7 @@ for scenario in "$TOP"/tests/guest/*.race; do
 	check "$(basename "$scenario" .race)" is_clean "$scenario"
 done
 check "the GID table has room for every address" many_addresses
+check "emulated CPUs take turns, unless asked" cpu_threads
 check "rping against a removal gives one transcript" same_transcript
 check "the warning from echo and cat" in_guest warning.sh
 check "the debugfs files" in_guest debugfs.sh

@@ -176,7 +176,7 @@ kselftest_runs() {
 		rxerace/rxerace.sh unmet.race || echo "unmet: $?"
 		rxerace/rxerace.sh resolve-addr-removal || echo "warning: $?"
 	END
-	"$RXERACE" shell -- sh guest.sh | tee "$TMP/tap"
+	guest_shell -- sh guest.sh | tee "$TMP/tap"
 	grep -x "# KTAP version 1" "$TMP/tap"
 	grep -x "ok 1 selftests: rxerace: rxerace.sh" "$TMP/tap"
 	grep -x "unmet: 4" "$TMP/tap"

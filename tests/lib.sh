@@ -58,6 +58,11 @@ rx() {
 	return 1
 }
 
+# guest_shell ARGUMENT...: with a thread for each CPU, an old QEMU may crash it.
+guest_shell() {
+	"$RXERACE" shell --tcg single "$@"
+}
+
 # holds FILTER: the jq filter is true of the last output.
 holds() {
 	jq -e "$@" "$TMP/out" > /dev/null && return

@@ -198,7 +198,7 @@ static int fill_guest(const char *dir, void *data)
 
 	options.interactive = false;
 	options.host_files = false;
-	options.one_thread = true;
+	options.tcg = TCG_SINGLE;
 	cache_trim("guest", KEPT_GUESTS);
 	if (cache_need_space("a saved guest", qemu_memory_mb(given->kernel)))
 		return -1;

@@ -14,13 +14,22 @@
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 /*
+ * By default, emulated CPUs take turns on one host thread. With a thread each,
+ * QEMU before 8.1 can keep a stale translation of code that the kernel is
+ * patching, and the guest dies of a breakpoint that is no longer there.
+ */
+enum tcg_threads {
+	TCG_DEFAULT,
+	TCG_SINGLE,
+	TCG_MULTI
+};
+
+/*
  * struct machine_options - how to run a guest
  * @timeout: seconds that a step may take to settle
  * @append: more of the kernel's command line, or NULL
  * @cold: boot it, and neither save nor restore
- * @one_thread: emulated CPUs take turns on one host thread. With a thread each,
- *	one that runs code while another patches it may keep a stale breakpoint,
- *	and oops. A boot and a sweep patch busy code, so they must take turns.
+ * @tcg: how emulated CPUs share the host
  * @host_files: it may mount the host's root, read-only
  * @interactive: its console is our terminal
  */
@@ -29,7 +38,7 @@ struct machine_options {
 	int timeout;
 	const char *append;
 	bool cold;
-	bool one_thread;
+	enum tcg_threads tcg;
 	bool host_files;
 	bool interactive;
 };

@@ -114,7 +114,8 @@ static const char *accelerator(const struct machine_options *options)
 {
 	if (!kvm_unusable())
 		return "kvm";
-	return options->one_thread ? "tcg,thread=single" : "tcg";
+	return options->tcg == TCG_MULTI ? "tcg,thread=multi" :
+					   "tcg,thread=single";
 }
 
 static char *escape_commas(const char *path)

@@ -372,7 +372,6 @@ int cmd_explore(const struct options *options)
 		return status;
 
 	sweep.exploration.session.kernel = kernel;
-	sweep.exploration.session.options.one_thread = true;
 	sweep.exploration.session.max_gids = SWEEP_GIDS;
 	sweep.start = now();
 	sweep.dir = journal_dir(&sweep);

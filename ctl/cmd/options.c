@@ -20,6 +20,7 @@ enum option_id {
 	OPT_UNFIX,
 	OPT_STOCK_RXE,
 	OPT_CPUS,
+	OPT_TCG,
 	OPT_APPEND,
 	OPT_COLD,
 	OPT_TIMEOUT,
@@ -53,6 +54,8 @@ static const struct {
 	{ "stock-rxe", NULL, TAKES_KERNEL,
 	  "use the kernel's own rdma_rxe.ko: no device points" },
 	{ "cpus", "N", TAKES_KERNEL, "CPUs in the guest (default 2)" },
+	{ "tcg", "THREADS", TAKES_KERNEL,
+	  "single or multi: host threads for emulated CPUs" },
 	{ "append", "TEXT", TAKES_KERNEL, "add to the kernel's command line" },
 	{ "cold", NULL, TAKES_KERNEL, "boot each guest; do not restore one" },
 	{ "timeout", "SECONDS", TAKES_KERNEL,
@@ -118,6 +121,14 @@ static int read_shard(struct options *options, const char *text)
 	return read_count(OPT_SHARD, index, options->shards, &options->shard);
 }
 
+static int read_tcg(struct machine_options *machine, const char *text)
+{
+	if (!strieq(text, "single") && !strieq(text, "multi"))
+		return fail("--tcg takes single or multi, not '%s'", text);
+	machine->tcg = strieq(text, "multi") ? TCG_MULTI : TCG_SINGLE;
+	return 0;
+}
+
 static int set_exit_mode(struct options *options, enum exit_mode mode)
 {
 	if (options->exit_mode && options->exit_mode != mode)
@@ -154,6 +165,8 @@ static int set_kernel_option(struct options *options, int id, const char *value)
 		return 0;
 	case OPT_CPUS:
 		return read_count(id, value, 16, &options->machine.cpus);
+	case OPT_TCG:
+		return read_tcg(&options->machine, value);
 	case OPT_APPEND:
 		options->machine.append = value;
 		return 0;

@@ -222,6 +222,8 @@ static void add_kernel(struct folder *folder, const struct kernel *kernel)
 static void add_machine(struct folder *folder)
 {
 	add_number(folder, "cpus", folder->options->machine.cpus);
+	if (folder->options->machine.tcg == TCG_MULTI)
+		add_option(folder, "tcg", "multi");
 	if (folder->options->machine.append)
 		add_option(folder, "append", folder->options->machine.append);
 	if (folder->options->machine.cold)

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -54,6 +55,15 @@ static void show_reports(const char *log)
 			progress("the kernel reported:\n%s", report->text);
 }
 
+static int report_death(const char *console)
+{
+	fail("the guest stopped:\n%s", console);
+	if (strstr(console, " int3: "))
+		progress(
+			"QEMU before 8.1 can cause that int3; --tcg single avoids it");
+	return EXIT_KERNEL;
+}
+
 static int converse(struct machine *machine, bool interactive)
 {
 	for (;;) {
@@ -61,11 +71,8 @@ static int converse(struct machine *machine, bool interactive)
 			machine_receive(machine, FOREVER);
 		const char *text = get_text(message, "text");
 
-		if (!message) {
-			fail("the guest stopped:\n%s",
-			     buf_str(&machine->console));
-			return EXIT_KERNEL;
-		}
+		if (!message)
+			return report_death(buf_str(&machine->console));
 		if (text_is(message, "is", "output") && print_out(text))
 			return EXIT_HARNESS;
 		if (text_is(message, "is", "problem"))
@@ -113,6 +120,8 @@ int cmd_shell(const struct options *options)
 		return status;
 	session.kernel = kernel;
 	session.options.host_files = true;
+	/* Two programs that poll would each wait a tick for their turn. */
+	session.options.tcg = options->machine.tcg ?: TCG_MULTI;
 	session.options.interactive = !options->args.n &&
 				      !tcgetattr(STDIN_FILENO, &terminal);
 	if (session.options.interactive)

@@ -21,4 +21,4 @@ only_the_open_bugs() {
 
 check "the whole suite under KASAN and lockdep" only_the_open_bugs
 check "the debugfs files under KASAN and lockdep" \
-	"$RXERACE" shell --flavor kasan -- bash "$TOP/tests/in-guest/debugfs.sh"
+	guest_shell --flavor kasan -- bash "$TOP/tests/in-guest/debugfs.sh"
