@@ -144,9 +144,6 @@ __printf(3, 4) void set_field(struct call *call, const char *name,
 int result_of(long status);
 socklen_t address_size(const union address *address);
 
-/* system.c */
-int write_to_path(const char *path, const char *text);
-
 /* For "destroy" and "close". */
 int cm_destroy(struct call *call, struct object *id);
 int verbs_destroy(struct call *call, struct object *object);

@@ -16,14 +16,6 @@
 #include "util/file.h"
 #include "util/spawn.h"
 
-int write_to_path(const char *path, const char *text)
-{
-	__autoclose int fd =
-		open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
-
-	return fd < 0 ? -errno : result_of(write(fd, text, strlen(text)));
-}
-
 /* Its own process group lets the runner kill all that it starts. */
 static int start_program(pid_t *pid, const char *const *argv, int output)
 {

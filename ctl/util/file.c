@@ -164,6 +164,14 @@ int write_all(int fd, const void *data, size_t len)
 	return 0;
 }
 
+int write_to_path(const char *path, const char *text)
+{
+	__autoclose int fd =
+		open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0644);
+
+	return fd < 0 || write(fd, text, strlen(text)) < 0 ? -errno : 0;
+}
+
 int write_file(const char *path, const void *data, size_t len, mode_t mode)
 {
 	__autofree char *draft = xasprintf("%s.%d~", path, getpid());

@@ -19,6 +19,8 @@ char *dir_name(const char *path);
 int read_fd(int fd, struct buf *contents);
 int try_read_file(const char *path, struct buf *contents);
 int write_all(int fd, const void *data, size_t len);
+/* One write in place, as a kernel file needs. Silent; returns -errno. */
+int write_to_path(const char *path, const char *text);
 
 int read_file(const char *path, struct buf *contents);
 /*
