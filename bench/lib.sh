@@ -51,13 +51,14 @@ seconds_each() {
 	rxerace run --expect-bug --format json --repeat "$@" | jq '.results[0] | .seconds / .runs'
 }
 
-# stress LOOP SECONDS OPTION...: prints seconds, rounds and reports.
+# stress LOOP SECONDS OPTION...: prints seconds, rounds and reports. The shell
+# gives each CPU a host thread, which doubles the reports.
 stress() {
 	rxerace shell --stock-rxe "${@:3}" -- "$TOP/build/stress" "$1" "$2"
 }
 
 # The same on our device, with the GID table that resolve-addr-removal gets.
 stress_small_table() {
-	rxerace shell -- sh -c 'echo 20 > /sys/module/rdma_rxe/parameters/max_gids && exec "$@"' \
+	rxerace shell "${@:3}" -- sh -c 'echo 20 > /sys/module/rdma_rxe/parameters/max_gids && exec "$@"' \
 		- "$TOP/build/stress" "$1" "$2"
 }

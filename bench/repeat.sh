@@ -9,7 +9,7 @@ ms_each_run() {
 }
 
 ms_each_round() {
-	"$1" churn 4 | awk '{ print $1 / $2 * 1000 }'
+	"$1" churn 4 --tcg single | awk '{ print $1 / $2 * 1000 }'
 }
 
 {

@@ -15,13 +15,13 @@ _rxerace_offer_files() {
 _rxerace_value() {
 	local choices=${2// or a path/}
 
-	choices=${choices// (default)/}
+	choices=${choices// (*)/}
 	choices=${choices// or / }
 	case $1 in
 	FILE) _rxerace_offer_files -f ;;
 	DIR) _rxerace_offer_files -d ;;
 	KERNEL) _rxerace_offer_files -d -W "${choices//,/ }" ;;
-	FLAVOR | FORMAT) _rxerace_offer -W "${choices//[,|]/ }" ;;
+	FLAVOR | FORMAT | THREADS) _rxerace_offer -W "${choices//[,|]/ }" ;;
 	esac
 }
 

@@ -55,7 +55,7 @@ static const struct {
 	  "use the kernel's own rdma_rxe.ko: no device points" },
 	{ "cpus", "N", TAKES_KERNEL, "CPUs in the guest (default 2)" },
 	{ "tcg", "THREADS", TAKES_KERNEL,
-	  "single or multi: host threads for emulated CPUs" },
+	  "single or multi (host threads, without KVM)" },
 	{ "append", "TEXT", TAKES_KERNEL, "add to the kernel's command line" },
 	{ "cold", NULL, TAKES_KERNEL, "boot each guest; do not restore one" },
 	{ "timeout", "SECONDS", TAKES_KERNEL,

@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The engine's files, used at random from several threads.
+# The engine's files, used at random from several threads that really overlap.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
