@@ -5,6 +5,7 @@
  * what counts is that each kind works now and then, and that the kernel's
  * checkers stay silent.
  */
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -50,9 +51,8 @@ static pthread_mutex_t reloading = PTHREAD_MUTEX_INITIALIZER;
 static int tell(const char *file, const char *text)
 {
 	__autofree char *path = xasprintf(ENGINE_DIR "/%s", file);
-	__autoclose int fd = open(path, O_WRONLY);
 
-	return write(fd, text, strlen(text)) < 0;
+	return write_to_path(path, text);
 }
 
 static int arm_through(const char *file, const char *verb, unsigned int *seed)
@@ -90,9 +90,10 @@ static int release(unsigned int *seed)
 	       tell("release", parked.data);
 }
 
+/* The other threads keep the guest busy, so the scans run out of time. */
 static int settle_briefly(unsigned int *seed)
 {
-	return tell("settle", "200");
+	return tell("settle", "20") != -ETIMEDOUT;
 }
 
 static int add_device(unsigned int *seed)
