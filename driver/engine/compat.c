@@ -5,7 +5,7 @@
 #ifdef TRY_HRTIMER_SETUP
 #include <linux/hrtimer.h>
 
-static_assert(sizeof(&hrtimer_setup_on_stack));
+typeof(hrtimer_setup_on_stack) *hrtimer_setup_exists;
 #endif
 
 #ifdef TRY_LINK_OPS_DELLINK
