@@ -5,22 +5,25 @@
 . "$(dirname "$0")/lib.sh"
 
 # In turns, and in fresh guests, because guests differ more than samples do.
-for _ in $(seq 7); do
+for _ in $(seq 30); do
 	rxerace shell -- bash "$TOP/bench/in-guest/perftest.sh" >> "$TMP/ours"
 	rxerace shell --stock-rxe -- bash "$TOP/bench/in-guest/perftest.sh" >> "$TMP/stock"
 done
 
-samples() {
-	awk -v program="$1" '$1 == program { print $2 }' "$TMP/$2"
+# estimate PROGRAM FILE: prints the mean, and the square of its standard error.
+estimate() {
+	awk -v program="$1" '$1 == program { n++; sum += $2; squares += $2 ^ 2 }
+		END { print sum / n, (squares - sum ^ 2 / n) / (n - 1) / n }' "$TMP/$2"
 }
 
-# compare PROGRAM UNIT. The noise is half the range of the baseline's guests.
+# compare PROGRAM UNIT. The noise is two standard errors of the difference.
 compare() {
-	local noise
+	local ours ours_variance stock stock_variance noise
 
-	noise=$(samples "$1" stock | jq -s '(max - min) / (max + min) * 100 | round')
-	row "\`$1\`, against stock rxe" "$(samples "$1" ours | median)" \
-		"$(samples "$1" stock | median)" "$2" "within 3%, or the noise: $noise%"
+	read -r ours ours_variance < <(estimate "$1" ours)
+	read -r stock stock_variance < <(estimate "$1" stock)
+	noise=$(jq -n "200 * ($ours_variance + $stock_variance | sqrt) / $stock | round")
+	row "\`$1\`, against stock rxe" "$ours" "$stock" "$2" "within 3%, or the noise: $noise%"
 }
 
 compare ib_send_bw MB/s
