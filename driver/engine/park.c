@@ -25,7 +25,8 @@ struct waiter {
 };
 
 static LIST_HEAD(waiters);
-static struct cpumask spinning;
+/* CPUs that a waiter has claimed, and those of them whose park is traced. */
+static struct cpumask claimed, spinning;
 
 /* NULL if the current task may sleep, otherwise the reason. */
 const char *rxerace_cannot_sleep(void)
@@ -50,8 +51,8 @@ static bool enlist(struct waiter *waiter)
 {
 	unsigned long flags = rxerace_lock();
 	bool room = waiter->spin_cpu < 0 ||
-		    (cpumask_weight(&spinning) + 1 < num_online_cpus() &&
-		     !cpumask_test_and_set_cpu(waiter->spin_cpu, &spinning));
+		    (cpumask_weight(&claimed) + 1 < num_online_cpus() &&
+		     !cpumask_test_and_set_cpu(waiter->spin_cpu, &claimed));
 
 	if (room) {
 		/* Disarming releases only the waiters that it can see. */
@@ -73,8 +74,10 @@ static void acknowledge(struct waiter *waiter, unsigned int limit_ms)
 			      "not released in %u ms", limit_ms);
 	flags = rxerace_lock();
 	list_del(&waiter->node);
-	if (waiter->spin_cpu >= 0)
+	if (waiter->spin_cpu >= 0) {
 		cpumask_clear_cpu(waiter->spin_cpu, &spinning);
+		cpumask_clear_cpu(waiter->spin_cpu, &claimed);
+	}
 	rxerace_unlock(flags);
 }
 
@@ -95,6 +98,17 @@ static void sleep_until_released(struct waiter *waiter)
 	acknowledge(waiter, waiter->point->deadline_ms);
 }
 
+/* Settling ignores a spinning CPU, so the trace must show the park first. */
+static void announce_spin(const struct waiter *waiter, const char *why)
+{
+	unsigned long flags;
+
+	rxerace_event(waiter->point->name, "park", "spinning: %s", why);
+	flags = rxerace_lock();
+	cpumask_set_cpu(waiter->spin_cpu, &spinning);
+	rxerace_unlock(flags);
+}
+
 static void spin_until_released(struct waiter *waiter, const char *why)
 {
 	unsigned int limit_ms = min(waiter->point->deadline_ms, MAX_SPIN_MS);
@@ -103,7 +117,7 @@ static void spin_until_released(struct waiter *waiter, const char *why)
 	preempt_disable();
 	waiter->spin_cpu = smp_processor_id();
 	if (enlist(waiter)) {
-		rxerace_event(waiter->point->name, "park", "spinning: %s", why);
+		announce_spin(waiter, why);
 		deadline = local_clock() + limit_ms * NSEC_PER_MSEC;
 		while (!READ_ONCE(waiter->released) && local_clock() < deadline)
 			cpu_relax();
