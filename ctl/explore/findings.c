@@ -5,7 +5,8 @@
 
 #include "explore/explore.h"
 
-#define CANDIDATES 3
+/* Places near a window can draw its report by luck, and outnumber its own. */
+#define CANDIDATES 16
 #define ANCESTORS 2
 
 struct finding {
