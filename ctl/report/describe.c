@@ -184,6 +184,13 @@ static double first_timestamp(const struct extent *extent)
 	return stamp ? strtod(stamp + 1, NULL) : 0;
 }
 
+static int find_pid(const struct extent *extent)
+{
+	const char *pid = words_find(extent->text, PATTERNS("PID: %d"));
+
+	return pid ? (int)strtol(next_word(pid), NULL, 10) : 0;
+}
+
 static bool patches_text(const struct frames *stack)
 {
 	vec_for_each(frame, stack)
@@ -211,6 +218,7 @@ void report_describe(struct report *report, const struct extent *extent)
 		.kind = format->kind,
 		.title = make_title(format, extent, culprit),
 		.text = copy_lines(extent->text),
+		.pid = find_pid(extent),
 		.time = first_timestamp(extent),
 		.repeatable = assertion && format->kind == REPORT_WARNING &&
 			      extent->bare && !extent->fatal,

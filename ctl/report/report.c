@@ -12,8 +12,12 @@ void reports_from_log(struct report_list *reports, const char *log)
 	};
 	struct extent extent;
 
-	while (scanner_next(&scanner, &extent))
-		report_describe(vec_push(reports), &extent);
+	while (scanner_next(&scanner, &extent)) {
+		struct report *report = vec_push(reports);
+
+		report_describe(report, &extent);
+		report->offset = extent.text.start - log;
+	}
 }
 
 bool report_damages_kernel(const struct report *report)
@@ -24,6 +28,8 @@ bool report_damages_kernel(const struct report *report)
 	case REPORT_REFCOUNT:
 	case REPORT_LIST:
 	case REPORT_PANIC:
+	case REPORT_KFENCE:
+	case REPORT_CORRUPTION:
 		return true;
 	default:
 		return false;

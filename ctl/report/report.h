@@ -20,6 +20,19 @@ enum report_kind {
 	REPORT_STALL,
 	REPORT_NETDEV_LEAK,
 	REPORT_PANIC,
+	REPORT_KFENCE,
+	REPORT_KCSAN,
+	REPORT_UBSAN,
+	/* The slab or page allocator found one of its objects corrupt. */
+	REPORT_CORRUPTION,
+	/* kmemleak */
+	REPORT_LEAK,
+	/* An allocation failed, and the allocator said so. */
+	REPORT_NO_MEMORY,
+	/* The kernel's note that it forces a failure, which is no complaint. */
+	REPORT_INJECTION,
+	/* A complaint or a stack dump in words that we do not know. */
+	REPORT_OTHER,
 };
 
 /*
@@ -29,6 +42,8 @@ enum report_kind {
  * @stack: function names, innermost first, without the reporting machinery,
  *	unreliable frames, compiler suffixes or rxerace's own frames
  * @text: the report's lines as they were read, each ending in a newline
+ * @offset: where in the log given to reports_from_log() @text starts, in bytes
+ * @pid: the task that printed it, or 0 if it does not say
  * @time: the timestamp of its first line in seconds, or 0
  * @repeatable: the kernel is sound, and prints this again once
  *	clear_warn_once has been written. Only a bare WARN_ON() is.
@@ -41,6 +56,8 @@ struct report {
 	char *title;
 	struct strv stack;
 	char *text;
+	size_t offset;
+	int pid;
 	double time;
 	bool repeatable;
 	bool ours;
