@@ -310,6 +310,7 @@ static const struct declaration {
 	int (*parse_text)(struct parser *parser, const char *text);
 } declarations[] = {
 	{ "actor", parse_actor, NULL },
+	{ "boot", parse_boot, NULL },
 	{ "bug", NULL, parse_bug },
 	{ "device", parse_device_line, NULL },
 	{ "file", parse_file, NULL },

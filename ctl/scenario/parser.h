@@ -53,12 +53,20 @@ int add_actor(struct parser *parser, const char *name);
 int errno_by_name(const char *name);
 void add_need(struct parser *parser, enum need_kind kind, const char *name);
 
+/* scenario.c */
+__printf(2, 3) void parse_warning(struct parser *parser, const char *fmt, ...);
+
 /* declare.c */
 int parse_declaration(struct parser *parser, const char *line);
 int parse_device_line(struct parser *parser);
 
+/* boot.c */
+int parse_boot(struct parser *parser);
+
 /* step.c */
 int parse_step(struct parser *parser, int actor);
+
+/* schedule.c */
 int check_schedule(struct parser *parser);
 
 /* args.c */

@@ -8,6 +8,22 @@
 
 #define DEFAULT_PATIENCE 3
 
+void parse_warning(struct parser *parser, const char *fmt, ...)
+{
+	struct scenario *scenario = parser->scenario;
+	struct warning *slot = vec_push(&scenario->warnings);
+	va_list args;
+
+	/* The schedule's warnings come last, but are about earlier lines. */
+	for (; slot > scenario->warnings.v && slot[-1].line > parser->line;
+	     slot--)
+		slot[0] = slot[-1];
+	slot->line = parser->line;
+	va_start(args, fmt);
+	slot->text = xvasprintf(fmt, args);
+	va_end(args);
+}
+
 /* What follows "ACTOR:", or NULL if @line is not a step. */
 static const char *after_actor(const char *line)
 {
@@ -179,6 +195,9 @@ void scenario_free(struct scenario *scenario)
 		free(object->name);
 	vec_for_each(step, &scenario->steps)
 		free_step(step);
+	vec_for_each(warning, &scenario->warnings)
+		free(warning->text);
+	free(scenario->warnings.v);
 	free(scenario->bugs.v);
 	free(scenario->needs.v);
 	free(scenario->points.v);
@@ -187,6 +206,7 @@ void scenario_free(struct scenario *scenario)
 	free(scenario->steps.v);
 	strv_free(&scenario->processes);
 	strv_free(&scenario->declarations);
+	strv_free(&scenario->boot);
 	free(scenario->path);
 	free(scenario->name);
 	free(scenario->text);

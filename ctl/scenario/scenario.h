@@ -15,6 +15,7 @@
 #define MAX_ACTORS 32
 #define MAX_POINTS 32
 #define MAX_OBJECTS 1024
+#define MAX_BOOT_BYTES 1024
 
 /* The implicit actor that adds devices and cleans up, in its own process. */
 #define STAGEHAND 0
@@ -77,6 +78,7 @@ enum point_action {
  * @device: the object that it is limited to, or NONE
  * @error: for POINT_FAIL, an errno, or 0 for a NULL pointer
  * @victim: for POINT_REMOVE, the object to remove
+ * @used: a step parks at it, arms it or awaits it
  */
 struct point {
 	char *name;
@@ -90,6 +92,7 @@ struct point {
 	enum point_action action;
 	int error;
 	int victim;
+	bool used;
 };
 
 union address {
@@ -175,12 +178,20 @@ struct need {
 	int line;
 };
 
+/* A line that parses, but checks less than it seems to. */
+struct warning {
+	int line;
+	char *text;
+};
+
 /*
  * struct scenario - a whole file
  * @patience: seconds that "wait", "await" and the final clean-up allow for
  *	timers that settling does not wait for
  * @processes: their names; the stagehand's and the default one come first
  * @declarations: its lines that are not steps, but for the title and the bugs
+ * @boot: the kernel command-line options that it needs, quoted for the kernel
+ * @warnings: in the order of their lines; the parser does not print them
  */
 struct scenario {
 	char *path;
@@ -194,8 +205,10 @@ struct scenario {
 	VEC(struct actor) actors;
 	VEC(struct object_name) objects;
 	VEC(struct step) steps;
+	VEC(struct warning) warnings;
 	struct strv processes;
 	struct strv declarations;
+	struct strv boot;
 };
 
 /* Both report the first error, with its file and line, and return NULL. */

@@ -212,6 +212,61 @@ static void bugs_and_needs(void **state)
 			    "run sh -c \"a # b\" \"x -> \\\"y\\\"\"");
 }
 
+static void boot_lines_become_kernel_options(void **state)
+{
+	__autoscenario struct scenario *scenario = scenario_parse(
+		"x", "Boot slub_debug=FZP nosmt # why\n"
+		     "boot dyndbg='module ib_core +p' \"a.b=c d\" e=\"|\"\n"
+		     "boot: create id tcp\n");
+	__autofree char *options = strv_join(&scenario->boot, ";");
+
+	assert_string_equal(
+		options,
+		"slub_debug=FZP;nosmt;dyndbg=\"module ib_core +p\";a.b=\"c d\";e=|");
+	assert_int_equal(scenario->declarations.n, 2);
+	assert_string_equal(scenario->actors.v[1].name, "boot");
+}
+
+static void boot_options_leave_the_guest_ours(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "boot # nothing", "*expected a kernel command-line option" },
+		{ "boot ''", "*'' is no kernel option*" },
+		{ "boot a --", "*'--' is no kernel option*" },
+		{ "boot a = 1", "*'=' is no kernel option*" },
+		{ "boot 'a b'", "*'a b' is no kernel option*" },
+		{ "boot a=1|2", "*'|' is no kernel option*" },
+		{ "boot a=\"b", "*unclosed quote" },
+		{ "boot a='b\"'", "*no way to pass a double quote*" },
+		{ "boot a=\xe2\x80\x9c"
+		  "b",
+		  "*plain ASCII*" },
+		{ "boot init=/bin/sh", "*cannot set 'init'*" },
+		{ "boot 'rdinit=/bin/sh'", "*cannot set 'rdinit'*" },
+		{ "boot rxerace-guest=", "*cannot set 'rxerace_guest'*" },
+		{ "boot console=null", "*cannot set 'console'*" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_refused(cases[i][0], cases[i][1]);
+	assert_limit("boot a%03d\n", MAX_BOOT_BYTES,
+		     "x.race:207: *1024 bytes*");
+}
+
+static void a_point_is_used_by_a_park_an_arm_or_an_await(void **state)
+{
+	__autoscenario struct scenario *scenario = scenario_parse(
+		"x", "point p f\npoint q f\npoint r f\npoint s f\n"
+		     "a: arm q\na: await r\na: disarm s\n"
+		     "a: read x -> ok | parked at p\n");
+
+	for (int i = 0; i < 4; i++)
+		assert_int_equal(scenario->points.v[i].used, i < 3);
+	assert_int_equal(scenario->warnings.v->line, 4);
+	assert_string_equal(scenario->warnings.v->text,
+			    "no step uses point 's'");
+}
+
 static void visit_guest_scenarios(void (*use)(const struct scenario *, void *),
 				  void *data)
 {
@@ -311,6 +366,9 @@ int main(void)
 		cmocka_unit_test(errors_name_line_and_cause),
 		cmocka_unit_test(limits_are_refused),
 		cmocka_unit_test(bugs_and_needs),
+		cmocka_unit_test(boot_lines_become_kernel_options),
+		cmocka_unit_test(boot_options_leave_the_guest_ours),
+		cmocka_unit_test(a_point_is_used_by_a_park_an_arm_or_an_await),
 		cmocka_unit_test(the_gid_table_is_small_only_if_unseen),
 		cmocka_unit_test(each_operation_is_tested_and_documented),
 		cmocka_unit_test(mutants_parse_or_name_a_line),
