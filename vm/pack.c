@@ -7,6 +7,8 @@
 #include "ops/ops.h"
 #include "util/file.h"
 #include "util/spawn.h"
+#include "vm/cache.h"
+#include "vm/files.h"
 #include "vm/machine.h"
 #include "vm/pack.h"
 
@@ -59,28 +61,13 @@ static int add_file(struct cpio *cpio, const char *from, const char *path)
 	return 0;
 }
 
-static void list_libraries(const char *program, struct strv *libraries)
-{
-	__autostrv struct strv words = {};
-	__autobuf struct buf output = {};
-
-	capture(ARGV("ldd", program), &output);
-	strv_split(&words, buf_str(&output), " \t\n");
-	strv_for_each(word, &words)
-		if (**word == '/' && file_exists(*word))
-			strv_add_unique(libraries, *word);
-}
-
-/* Without the libraries in @present, which the guest already has. */
-static int add_program(struct cpio *cpio, const char *from, const char *path,
-		       const struct strv *present)
+static int add_program(struct cpio *cpio, const char *from, const char *path)
 {
 	__autostrv struct strv libraries = {};
 
 	list_libraries(from, &libraries);
 	strv_for_each(library, &libraries)
-		if (!(present && strv_has(present, *library)) &&
-		    add_file(cpio, *library, *library))
+		if (add_file(cpio, *library, *library))
 			return -1;
 	return add_file(cpio, from, path);
 }
@@ -111,7 +98,7 @@ static int add_loaded_libraries(struct cpio *cpio)
 		if (glob(pattern, 0, NULL, &found))
 			continue;
 		path = xasprintf("%s/%s", dir, base_name(found.gl_pathv[0]));
-		err = add_program(cpio, found.gl_pathv[0], path, NULL);
+		err = add_program(cpio, found.gl_pathv[0], path);
 		globfree(&found);
 	}
 	add_text(cpio, "/etc/libibverbs.d/rxe.driver", "driver rxe\n");
@@ -215,7 +202,7 @@ static int add_module_tools(struct cpio *cpio, const struct kernel *kernel)
 		if (file_exists(from) && add_file(cpio, from, path))
 			return -1;
 	}
-	return add_program(cpio, modprobe, "/sbin/modprobe", NULL);
+	return add_program(cpio, modprobe, "/sbin/modprobe");
 }
 
 int pack_initramfs(struct cpio *cpio, const struct kernel *kernel)
@@ -227,7 +214,7 @@ int pack_initramfs(struct cpio *cpio, const struct kernel *kernel)
 	cpio_add(cpio, "/dev/console", S_IFCHR | 0600, NULL, 0);
 	cpio_add(cpio, "/tmp", S_IFDIR | 01777, NULL, 0);
 	add_text(cpio, config, kernel->config.data);
-	if (add_program(cpio, self_path(), "/init", NULL) ||
+	if (add_program(cpio, self_path(), "/init") ||
 	    add_loaded_libraries(cpio) || add_module_tools(cpio, kernel) ||
 	    add_boot_modules(&pack))
 		return -1;
@@ -258,23 +245,40 @@ char *scenario_directory(const struct scenario *scenario)
 	return realpath(dir, NULL) ?: xstrdup("/");
 }
 
-/* It has the same path in the guest, so a scenario also runs with --here. */
-static int add_named_file(struct cpio *cpio, const struct scenario *scenario,
-			  const char *name)
+/* Each has the same path in the guest, so a scenario also runs with --here. */
+static int add_host_files(struct cpio *cpio, const struct scenario *scenario)
 {
-	__autofree char *dir = scenario_directory(scenario);
-	__autofree char *beside = xasprintf("%s/%s", dir, name);
-	__autofree char *program = strchr(name, '/') ? NULL :
-						       find_program(name);
-	const char *path = *name == '/' ? name : beside;
+	__cleanup(host_files_free) struct host_files found = {};
 	__autostrv struct strv present = {};
 
-	if (!file_exists(path))
-		path = program;
-	if (!path)
-		return 0;
-	list_libraries(self_path(), &present);
-	return add_program(cpio, path, path, &present);
+	if (host_files_find(&found, scenario))
+		return -1;
+	if (found.libraries.n)
+		list_libraries(self_path(), &present);
+	strv_for_each(path, &found.libraries)
+		if (!strv_has(&present, *path) && add_file(cpio, *path, *path))
+			return -1;
+	strv_for_each(path, &found.files)
+		if (add_file(cpio, *path, *path))
+			return -1;
+	return 0;
+}
+
+int key_add_scenario_files(struct buf *key, const struct scenario *scenario)
+{
+	__cleanup(host_files_free) struct host_files found = {};
+	__cleanup(cpio_free) struct cpio cpio = {};
+
+	if (host_files_find(&found, scenario))
+		return -1;
+	/* An archive has the paths and modes too, and the guest's limits. */
+	strv_for_each(path, &found.files)
+		if (add_file(&cpio, *path, *path))
+			return -1;
+	buf_add(key, buf_str(&cpio.bytes), cpio.bytes.len);
+	strv_for_each(path, &found.libraries)
+		key_add_identity(key, *path);
+	return 0;
 }
 
 int pack_scenario(struct cpio *cpio, const struct kernel *kernel,
@@ -282,13 +286,11 @@ int pack_scenario(struct cpio *cpio, const struct kernel *kernel,
 {
 	__autostrv struct strv modules = {};
 
-	vec_for_each(need, &scenario->needs) {
+	if (add_host_files(cpio, scenario))
+		return -1;
+	vec_for_each(need, &scenario->needs)
 		if (need->kind == NEED_MODULE)
 			strv_add_unique(&modules, need->name);
-		if (need->kind == NEED_FILE &&
-		    add_named_file(cpio, scenario, need->name))
-			return -1;
-	}
 	vec_for_each(step, &scenario->steps)
 		if (step->op == op_find("load"))
 			strv_add_unique(&modules, step_arg(step, 0)->text);

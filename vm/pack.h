@@ -18,6 +18,11 @@ int pack_initramfs(struct cpio *cpio, const struct kernel *kernel);
  */
 int pack_scenario(struct cpio *cpio, const struct kernel *kernel,
 		  const struct scenario *scenario);
+/*
+ * Adds to @key the contents of the files and interpreters that @scenario takes
+ * from the host, and the identity of their libraries.
+ */
+int key_add_scenario_files(struct buf *key, const struct scenario *scenario);
 /* What the shell needs besides: 9p, and a way to every other module. */
 int pack_shell(struct cpio *cpio, const struct kernel *kernel);
 /* The directory that a scenario's relative paths start from. */
