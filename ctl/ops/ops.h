@@ -51,6 +51,7 @@ struct group {
  * @pid: the process in which @fd, @verbs and @memory mean something
  * @number: a CM id's, raw CQ's or QP's number, or an MR's remote key
  * @parent: the object that it was made from
+ * @queue: guards the ring of a CQ or SRQ that the library has mapped
  * @offset: where a raw CQ can be mapped
  * @gid: with @gid_index, the address that a context's queue pairs use
  * @name: a device's name in the kernel
@@ -63,6 +64,7 @@ struct object {
 	uint32_t number;
 	struct object *parent;
 	void *verbs;
+	struct queue *queue;
 	void *memory;
 	size_t size;
 	uint64_t offset;

@@ -130,13 +130,15 @@ static struct ibv_sge region_of(struct call *call, uint32_t default_length)
 
 static int op_post_recv(struct call *call)
 {
+	bool is_srq = name_of(call, object_at(call, 0))->kind == OBJECT_SRQ;
+	__autoqueue struct queue *queue = queue_enter(object_at(call, 0));
 	struct ibv_sge region;
 	struct ibv_recv_wr request = { .sg_list = &region, .num_sge = 1 }, *bad;
 
-	if (!verbs_at(call, 0) || !verbs_at(call, 1))
+	if (!verbs_at(call, 0) || !verbs_at(call, 1) || (is_srq && !queue))
 		return -EBADF;
 	region = region_of(call, object_at(call, 1)->size);
-	if (name_of(call, object_at(call, 0))->kind == OBJECT_SRQ)
+	if (is_srq)
 		return -abs(
 			ibv_post_srq_recv(verbs_at(call, 0), &request, &bad));
 	return -abs(ibv_post_recv(verbs_at(call, 0), &request, &bad));
@@ -214,10 +216,11 @@ static const char *opcode_name(enum ibv_wc_opcode opcode)
 
 static int op_poll(struct call *call)
 {
+	__autoqueue struct queue *queue = queue_enter(object_at(call, 0));
 	struct ibv_wc completion;
 	int count;
 
-	if (!verbs_at(call, 0))
+	if (!queue)
 		return -EBADF;
 	count = ibv_poll_cq(verbs_at(call, 0), 1, &completion);
 	if (count <= 0)

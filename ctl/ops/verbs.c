@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "ops/retain.h"
 #include "ops/verbs.h"
 #include "util/file.h"
 
@@ -71,7 +72,10 @@ struct ibv_ah_attr path_to(const struct object *from, const void *gid)
 	return path;
 }
 
-/* Records the result of the library call that made the step's first argument. */
+/*
+ * Records the result of the library call that made the step's first argument.
+ * If its context was closed meanwhile, it has gone with that.
+ */
 static int made(struct call *call, void *handle)
 {
 	int err = handle ? 0 : -errno;
@@ -79,12 +83,21 @@ static int made(struct call *call, void *handle)
 
 	object->parent = object_at(call, 1);
 	object->verbs = handle;
-	object->live = handle;
+	object->live = handle && context_of(object)->live;
+	return err;
+}
+
+static int made_with_queue(struct call *call, void *handle)
+{
+	struct queue *queue = handle ? queue_create() : NULL;
+	int err = made(call, handle);
+
+	object_at(call, 0)->queue = queue;
 	return err;
 }
 
 /* Prefers IPv4, then any address that is not link-local. */
-static void choose_gid(struct object *context)
+static void choose_gid(struct object *context, struct ibv_context *handle)
 {
 	int best = -1;
 
@@ -92,7 +105,7 @@ static void choose_gid(struct object *context)
 		struct in6_addr gid;
 		int rank;
 
-		if (ibv_query_gid(context->verbs, PORT, i, (void *)&gid) ||
+		if (ibv_query_gid(handle, PORT, i, (void *)&gid) ||
 		    IN6_IS_ADDR_UNSPECIFIED(&gid))
 			continue;
 		rank = IN6_IS_ADDR_V4MAPPED(&gid) +
@@ -105,23 +118,26 @@ static void choose_gid(struct object *context)
 	}
 }
 
+/* The list is never freed: it keeps the device for calls that outlast a close. */
 static int op_context(struct call *call)
 {
 	struct ibv_device **list = ibv_get_device_list(NULL), **device = list;
 	struct object *context = new_object(call, 0);
-	int err = -ENODEV;
+	struct ibv_context *handle;
 
 	if (!list)
 		return -errno;
 	while (*device && !streq((*device)->name, object_at(call, 1)->name))
 		device++;
-	if (*device)
-		err = made(call, ibv_open_device(*device));
-	context->parent = NULL;
-	ibv_free_device_list(list);
-	if (!err)
-		choose_gid(context);
-	return err;
+	if (!*device)
+		return -ENODEV;
+	handle = ibv_open_device(*device);
+	if (!handle)
+		return -errno;
+	context->verbs = handle;
+	context->live = true;
+	choose_gid(context, handle);
+	return 0;
 }
 
 static int op_pd(struct call *call)
@@ -135,19 +151,19 @@ static int op_mr(struct call *call)
 {
 	size_t size = number_option(call, "size", 4096);
 	struct object *region = object_at(call, 0);
+	struct ibv_pd *pd = verbs_at(call, 1);
 	struct ibv_mr *mr;
 	void *memory;
 	int err;
 
-	if (!verbs_usable(call, 1))
+	if (!pd)
 		return -EBADF;
 	memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
 		      MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	if (memory == MAP_FAILED)
 		return -errno;
 	copy_string(memory, text_option(call, "data", ""), size);
-	mr = ibv_reg_mr(verbs_at(call, 1), memory, size,
-			ALL_ACCESS | IBV_ACCESS_MW_BIND);
+	mr = ibv_reg_mr(pd, memory, size, ALL_ACCESS | IBV_ACCESS_MW_BIND);
 	err = made(call, mr);
 	region->memory = memory;
 	region->size = size;
@@ -219,7 +235,7 @@ static int create_unmapped_cq(struct call *call, int entries)
 	cq->number = out.handle;
 	cq->offset = out.driver.mi.offset;
 	cq->size = out.driver.mi.size;
-	cq->live = !err;
+	cq->live = !err && cq->parent->live;
 	return err;
 }
 
@@ -244,8 +260,9 @@ static int op_cq(struct call *call)
 		return -EBADF;
 	if (has_flag(call, "unmapped"))
 		return create_unmapped_cq(call, entries);
-	return made(call, ibv_create_cq(verbs_at(call, 1), entries, NULL,
-					channel ? channel->verbs : NULL, 0));
+	return made_with_queue(
+		call, ibv_create_cq(verbs_at(call, 1), entries, NULL,
+				    channel ? channel->verbs : NULL, 0));
 }
 
 /* MAP_LOCKED is implied by mlockall(), so nothing faults here later. */
@@ -267,19 +284,23 @@ static int op_mmap(struct call *call)
 
 static int op_resize(struct call *call)
 {
+	__autoqueue struct queue *queue = queue_enter(object_at(call, 0));
+	bool is_srq = name_of(call, object_at(call, 0))->kind == OBJECT_SRQ;
 	struct ibv_srq_attr attr = { .max_wr = arg_at(call, 1)->number };
-	struct ibv_cq *cq = verbs_at(call, 0);
+	void *handle = verbs_at(call, 0);
 	int err;
 
-	if (!cq)
+	if (!queue)
 		return -EBADF;
-	if (name_of(call, object_at(call, 0))->kind == OBJECT_SRQ) {
-		err = ibv_modify_srq(verbs_at(call, 0), &attr, IBV_SRQ_MAX_WR) ?:
-			      ibv_query_srq(verbs_at(call, 0), &attr);
-	} else {
-		err = ibv_resize_cq(cq, (int)attr.max_wr);
-		attr.max_wr = cq->cqe;
-	}
+	retention()->unmapped = false;
+	err = is_srq ? ibv_modify_srq(handle, &attr, IBV_SRQ_MAX_WR) :
+		       ibv_resize_cq(handle, (int)attr.max_wr);
+	if (err && retention()->unmapped)
+		queue_lose(queue);
+	if (!is_srq)
+		attr.max_wr = ((struct ibv_cq *)handle)->cqe;
+	else if (!err)
+		err = ibv_query_srq(handle, &attr);
 	if (!err)
 		set_field(call, "entries", "%u", attr.max_wr);
 	return -err;
@@ -290,7 +311,8 @@ static int op_srq(struct call *call)
 	struct ibv_srq_init_attr init = { .attr = { QUEUE_DEPTH, 1, 0 } };
 
 	return verbs_usable(call, 1) ?
-		       made(call, ibv_create_srq(verbs_at(call, 1), &init)) :
+		       made_with_queue(call, ibv_create_srq(verbs_at(call, 1),
+							    &init)) :
 		       -EBADF;
 }
 
@@ -416,15 +438,26 @@ static int close_context(struct call *call, const struct object *context)
 	}
 	if (!device_in_use)
 		unmap_queues(path);
-	return ibv_close_device(handle) ? errno : 0;
+	retention()->heap = true;
+	if (ibv_close_device(handle))
+		return errno;
+	/* A parked call must not follow the numbers to their next files. */
+	handle->cmd_fd = -1;
+	handle->async_fd = -1;
+	return 0;
 }
 
 /* Returns a positive errno, as the library does. */
 static int destroy_by_kind(struct call *call, const struct object *object)
 {
-	switch (name_of(call, object)->kind) {
-	case OBJECT_CTX:
+	enum object_kind kind = name_of(call, object)->kind;
+
+	if (kind == OBJECT_CTX)
 		return close_context(call, object);
+	retention()->heap = true;
+	/* A resize unmaps the ring too, and twice could hit another mapping. */
+	retention()->mappings = queue_in_use(object->queue);
+	switch (kind) {
 	case OBJECT_PD:
 		return ibv_dealloc_pd(object->verbs);
 	case OBJECT_MR:
@@ -447,15 +480,20 @@ static int destroy_by_kind(struct call *call, const struct object *object)
 	}
 }
 
+/* The kernel's object goes, and the library's memory stays for parked calls. */
 int verbs_destroy(struct call *call, struct object *object)
 {
+	const void *handle = object->verbs;
 	int err;
 
 	if (!object->live)
 		return -EBADF;
 	object->live = false;
 	err = destroy_by_kind(call, object);
-	object->live = err;
+	*retention() = (struct retention){};
+	/* Meanwhile, its context may have closed or its name been used again. */
+	if (err && object->verbs == handle)
+		object->live = !object->parent || context_of(object)->live;
 	return -err;
 }
 

@@ -14,12 +14,25 @@
 
 /*
  * True if each object that the step uses has its library handle. One that has
- * gone gives EBADF, because the library would follow a freed pointer.
+ * gone gives EBADF, because the kernel may have given its number to another.
+ *
+ * An object may go whenever a call is in the kernel. Its handle stays valid
+ * memory, so take the handle once, before the first system call.
  */
 bool verbs_usable(const struct call *call, size_t first_arg);
 void *verbs_at(const struct call *call, size_t index);
 const struct object *context_of(const struct object *object);
 union ibv_gid gid_of_address(const union address *address);
 struct ibv_ah_attr path_to(const struct object *from, const void *gid);
+
+/* queue.c */
+struct queue *queue_create(void);
+/* Waits for a resize to end. NULL if the object or its ring has gone. */
+struct queue *queue_enter(const struct object *object);
+void queue_leave(struct queue **queue);
+#define __autoqueue __cleanup(queue_leave)
+/* The library is left with a null pointer for the ring, and would follow it. */
+void queue_lose(struct queue *queue);
+bool queue_in_use(const struct queue *queue);
 
 #endif

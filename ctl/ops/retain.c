@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * libibverbs has no way to destroy an object in the kernel and keep its memory,
+ * and raw commands would enter the kernel by another path than real programs
+ * do. So the program has its own free() and munmap(), to which the loader binds
+ * the library. What they keep goes with the actors' process, after each run.
+ *
+ * They are weak, so that a sanitizer that is linked in has its way.
+ */
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "ops/retain.h"
+
+/* A sanitizer's library may call these before it can check anything. */
+#define __interposed __attribute__((weak, used, no_sanitize("address")))
+#define __preinit __attribute__((used, __section__(".preinit_array")))
+
+static _Thread_local struct retention own;
+static void (*next_free)(void *pointer);
+
+struct retention *retention(void)
+{
+	return &own;
+}
+
+static void find_next_free(void)
+{
+	next_free = dlsym(RTLD_NEXT, "free");
+}
+
+/* Before the libraries' constructors. Not on first use: dlsym() may free. */
+static __preinit void (*const at_start)(void) = find_next_free;
+
+__interposed void free(void *ptr)
+{
+	if (next_free && !own.heap)
+		next_free(ptr);
+}
+
+__interposed int munmap(void *addr, size_t len)
+{
+	if (own.mappings)
+		return 0;
+	own.unmapped = true;
+	return (int)syscall(SYS_munmap, addr, len);
+}
