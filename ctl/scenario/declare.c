@@ -355,6 +355,11 @@ int parse_declaration(struct parser *parser, const char *line)
 			return parse_rest(parser, &declarations[i], line);
 		strv_add(&known, declarations[i].keyword);
 	}
+	if (skip_arrow_shape(keyword))
+		return parse_error(
+			parser,
+			"'%s' starts a line: an outcome follows '->' on its step's line",
+			keyword);
 	hint = did_you_mean(keyword, &known);
 	return parse_error(parser, "'%s' is neither a keyword nor 'ACTOR:'%s",
 			   keyword, hint);

@@ -27,9 +27,12 @@ static const char *skip_arrow(const char *at)
 	return skip_prefix(at, "->") ?: skip_prefix(at, RIGHT_ARROW);
 }
 
-static void add_word(struct parser *parser, const char *text, bool quoted)
+static struct word *add_word(struct parser *parser, const char *text)
 {
-	*vec_push(&parser->words) = (struct word){ xstrdup(text), quoted };
+	struct word *word = vec_push(&parser->words);
+
+	word->text = xstrdup(text);
+	return word;
 }
 
 /* Between double quotes, a backslash escapes a quote or itself. */
@@ -48,39 +51,45 @@ static const char *read_quoted(const char *at, struct buf *word)
 
 static const char *read_word(struct parser *parser, const char *at)
 {
-	__autobuf struct buf word = {};
-	bool quoted = *at == '"' || *at == '\'';
+	__autobuf struct buf text = {};
+	const char *start = at;
+	struct word *word;
 
 	while (*at && !space_at(at) && !strchr("#|", *at) && !skip_arrow(at)) {
 		if (*at == '"' || *at == '\'')
-			at = read_quoted(at, &word);
+			at = read_quoted(at, &text);
 		else
-			buf_add(&word, at++, 1);
+			buf_add(&text, at++, 1);
 		if (!at)
 			return NULL;
 	}
-	add_word(parser, buf_str(&word), quoted);
+	word = add_word(parser, buf_str(&text));
+	word->quoted = *start == '"' || *start == '\'';
+	word->has_quotes = strcspn(start, "\"'") < (size_t)(at - start);
+	parser->comment_hides_arrow = *at == '#' && !space_at(at + 1) &&
+				      !skip_arrow(at + 1) && strstr(at, "->");
 	return at;
 }
 
 int split_words(struct parser *parser, const char *line)
 {
-	const char *at = line;
+	const char *at = line, *word_end = NULL;
 
 	free_words(parser);
 	while (*at && *at != '#') {
 		if (space_at(at)) {
 			at += space_at(at);
 		} else if (skip_arrow(at)) {
-			add_word(parser, "->", false);
+			add_word(parser, "->")->is_joined = at == word_end;
 			at = skip_arrow(at);
 		} else if (*at == '|') {
-			add_word(parser, "|", false);
+			add_word(parser, "|");
 			at++;
 		} else {
 			at = read_word(parser, at);
 			if (!at)
 				return parse_error(parser, "unclosed quote");
+			word_end = at;
 		}
 	}
 	parser->end = parser->words.n;
@@ -96,6 +105,7 @@ void free_words(struct parser *parser)
 	parser->words.n = 0;
 	parser->next = 0;
 	parser->end = 0;
+	parser->comment_hides_arrow = false;
 }
 
 /* NULL at the end. */

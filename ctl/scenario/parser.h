@@ -7,10 +7,17 @@
 
 #define DEFAULT_PROCESS 1
 
-/* A quoted word is never a keyword, an option or an arrow. */
+/*
+ * struct word - one word of a line
+ * @quoted: it starts with a quote, so it is no keyword, option or arrow
+ * @has_quotes: some part of it is quoted
+ * @is_joined: an arrow with no space before it
+ */
 struct word {
 	char *text;
 	bool quoted;
+	bool has_quotes;
+	bool is_joined;
 };
 
 /*
@@ -18,6 +25,8 @@ struct word {
  * @words: the current line
  * @next: the first of them that has not been consumed
  * @end: where the part being parsed stops
+ * @comment_hides_arrow: a '#' cut a word short, and an arrow comes after it
+ * @doubt: what looks wrong in the current step, and may be an error's cause
  */
 struct parser {
 	struct scenario *scenario;
@@ -25,10 +34,9 @@ struct parser {
 	VEC(struct word) words;
 	size_t next;
 	size_t end;
+	bool comment_hides_arrow;
+	const char *doubt;
 };
-
-#define parse_error(parser, ...) \
-	fail_at((parser)->scenario->path, (parser)->line, __VA_ARGS__)
 
 /* lex.c */
 const char *skip_space(const char *at);
@@ -53,7 +61,8 @@ int add_actor(struct parser *parser, const char *name);
 int errno_by_name(const char *name);
 void add_need(struct parser *parser, enum need_kind kind, const char *name);
 
-/* scenario.c */
+/* scenario.c: both are about the current line. parse_error() returns -1. */
+__printf(2, 3) int parse_error(struct parser *parser, const char *fmt, ...);
 __printf(2, 3) void parse_warning(struct parser *parser, const char *fmt, ...);
 
 /* declare.c */
@@ -68,6 +77,10 @@ int parse_step(struct parser *parser, int actor);
 
 /* schedule.c */
 int check_schedule(struct parser *parser);
+
+/* arrow.c */
+const char *skip_arrow_shape(const char *at);
+char *doubt_about_arrow(const struct parser *parser);
 
 /* args.c */
 int parse_args(struct parser *parser, struct step *step);

@@ -8,6 +8,20 @@
 
 #define DEFAULT_PATIENCE 3
 
+int parse_error(struct parser *parser, const char *fmt, ...)
+{
+	__autofree char *text = NULL;
+	va_list args;
+
+	va_start(args, fmt);
+	text = xvasprintf(fmt, args);
+	va_end(args);
+	if (parser->doubt)
+		return fail_at(parser->scenario->path, parser->line, "%s (%s)",
+			       parser->doubt, text);
+	return fail_at(parser->scenario->path, parser->line, "%s", text);
+}
+
 void parse_warning(struct parser *parser, const char *fmt, ...)
 {
 	struct scenario *scenario = parser->scenario;

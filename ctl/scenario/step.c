@@ -34,6 +34,20 @@ static int parse_operation(struct parser *parser, struct step *step)
 	return 0;
 }
 
+/* A false arrow is the likely cause of an error, and otherwise a warning. */
+static int parse_before_arrow(struct parser *parser, struct step *step)
+{
+	__autofree char *doubt = doubt_about_arrow(parser);
+	int err;
+
+	parser->doubt = doubt;
+	err = parse_operation(parser, step);
+	parser->doubt = NULL;
+	if (doubt && !err)
+		parse_warning(parser, "%s", doubt);
+	return err;
+}
+
 static int parse_park(struct parser *parser, struct outcome *outcome)
 {
 	const struct point *point;
@@ -177,7 +191,7 @@ int parse_step(struct parser *parser, int actor)
 			break;
 	step->text = join_words(parser, start, arrow);
 	parser->end = arrow;
-	if (parse_operation(parser, step))
+	if (parse_before_arrow(parser, step))
 		return -1;
 	if (arrow == parser->words.n)
 		return 0;

@@ -267,6 +267,85 @@ static void a_point_is_used_by_a_park_an_arm_or_an_await(void **state)
 			    "no step uses point 's'");
 }
 
+/* @wanted matches all the warnings, each as "LINE: TEXT;". */
+static void assert_warnings(const char *text, const char *wanted)
+{
+	__autoscenario struct scenario *scenario = scenario_parse("x", text);
+	__autobuf struct buf got = {};
+
+	if (!scenario)
+		fail_msg("%s", last_failure());
+	vec_for_each(warning, &scenario->warnings)
+		buf_printf(&got, "%d: %s;", warning->line, warning->text);
+	if (!wildcard_match(wanted, buf_str(&got)))
+		fail_msg("%s: '%s' is not '%s'", text, buf_str(&got), wanted);
+}
+
+static void a_false_arrow_is_named(void **state)
+{
+	static const char *const arrows[] = {
+		"=>",	   "==>",      "- >",	       ">",	  "~>",
+		"-&gt;",   "\u2010>",  "\u2011>",      "\u2013>", "\u2014>",
+		"\u2212>", "\u2013 >", "\uff0d\uff1e", "\u21d2",  "\u27f6",
+		"\u2794",  "\uf0e0",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(arrows); i++) {
+		const char *arrow = arrows[i];
+		__autofree char *spaced =
+			xasprintf("a: run false %s ok", arrow);
+		__autofree char *joined =
+			xasprintf("a: run false %sEIO", arrow);
+		__autofree char *quoted =
+			xasprintf("a: run echo '%s' ok", arrow);
+		__autofree char *wrong =
+			xasprintf("a: create id tcp %s ok", arrow);
+		__autofree char *cause =
+			xasprintf("*1: '%s' is no arrow*", arrow);
+		__autoscenario struct scenario *scenario =
+			scenario_parse("x", spaced);
+
+		assert_int_equal(scenario->steps.v->outcomes.n, 0);
+		assert_warnings(spaced, cause);
+		assert_warnings(joined, cause);
+		assert_warnings(quoted, "");
+		assert_refused(wrong, cause);
+	}
+	assert_refused("a: create id tcp --> ok", "*'-->' reads as*");
+	assert_refused("a: create id tcp\n=> ok", "*2: '=>' starts a line*");
+}
+
+static void steps_that_check_less_draw_a_warning(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "a: run false --> ok", "1: '-->' reads as*" },
+		{ "a: read x=>ok", "1: '=>' is no arrow*" },
+		{ "a: run false=> w parked at p", "1: '=>' is no arrow*" },
+		{ "a: run echo 1 > x -> ok", "1: '>' is only an argument*" },
+		{ "a: run dmesg | grep x", "1: '|' is only an argument*" },
+		{ "a: write x a#b -> ok", "1: '#' inside a word*" },
+		{ "point p f\na: run x parked at p\na: resume",
+		  "1: no step uses point 'p';2: 'parked at' needs '->'*;3: no earlier step parks 'a'*" },
+		{ "point p f\na: read x -> w parked at p\na: resume",
+		  "3: no earlier step parks 'a'*" },
+		{ "a: hold ib_cm\na: release ib_cn",
+		  "2: *holds workqueue 'ib_cn' (did you mean 'ib_cm'?);" },
+		{ "a: release q\na: hold q", "1: no earlier step holds*" },
+		{ "a: run cat - -> ok", "" },
+		{ "a: run false->failed", "" },
+		{ "a: run false \u2192 failed", "" },
+		{ "a: run echo a=>b <x> a=\"=>\" ok", "" },
+		{ "a: run echo => ok -> ok", "" },
+		{ "a: run false # -> ok", "" },
+		{ "a: run false# -> ok", "" },
+		{ "a: release q -> ENOENT", "" },
+		{ "point p f\na: read x -> w parked at p\nw: resume", "" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
+		assert_warnings(cases[i][0], cases[i][1]);
+}
+
 static void visit_guest_scenarios(void (*use)(const struct scenario *, void *),
 				  void *data)
 {
@@ -366,6 +445,8 @@ int main(void)
 		cmocka_unit_test(errors_name_line_and_cause),
 		cmocka_unit_test(limits_are_refused),
 		cmocka_unit_test(bugs_and_needs),
+		cmocka_unit_test(a_false_arrow_is_named),
+		cmocka_unit_test(steps_that_check_less_draw_a_warning),
 		cmocka_unit_test(boot_lines_become_kernel_options),
 		cmocka_unit_test(boot_options_leave_the_guest_ours),
 		cmocka_unit_test(a_point_is_used_by_a_park_an_arm_or_an_await),
