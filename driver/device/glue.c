@@ -5,6 +5,7 @@
  */
 #include <linux/module.h>
 
+#include "convention.h"
 #include "glue.h"
 #include "rxe.h"
 #include "rxerace.h"
@@ -17,29 +18,31 @@ MODULE_PARM_DESC(max_gids, "Limit on a new device's GID table; 0 for none");
 /* Every rxe device has the same operations, so one copy serves them all. */
 static struct ib_device_ops rxe_ops;
 
-static long before(const char *site, struct ib_device *ibdev)
+static struct rxerace_failure before(const char *site, struct ib_device *ibdev)
 {
 	return rxerace_device_point(site, false, ibdev, ibdev->name);
 }
 
-static long after(const char *site, struct ib_device *ibdev)
+static void after(const char *site, struct ib_device *ibdev)
 {
-	return rxerace_device_point(site, true, ibdev, ibdev->name);
+	rxerace_device_point(site, true, ibdev, ibdev->name);
 }
 
 /* The device is read first, because an operation may free its argument. */
-#define OP(type, name, device, parameters, arguments)    \
-	static type rxerace_op_##name parameters         \
-	{                                                \
-		struct ib_device *ibdev = device;        \
-		long forced = before(#name, ibdev);      \
-		type result;                             \
-		if (forced)                              \
-			result = (type)forced;           \
-		else                                     \
-			result = rxe_ops.name arguments; \
-		after(#name, ibdev);                     \
-		return result;                           \
+#define OP(type, name, device, parameters, arguments, on_failure)      \
+	static type rxerace_op_##name parameters                       \
+	{                                                              \
+		struct ib_device *ibdev = device;                      \
+		struct rxerace_failure failure = before(#name, ibdev); \
+		type result;                                           \
+		if (failure.forced) {                                  \
+			on_failure;                                    \
+			result = (type)failure.result;                 \
+		} else {                                               \
+			result = rxe_ops.name arguments;               \
+		}                                                      \
+		after(#name, ibdev);                                   \
+		return result;                                         \
 	}
 #define VOID_OP(name, device, parameters, arguments) \
 	static void rxerace_op_##name parameters     \
@@ -53,16 +56,19 @@ static long after(const char *site, struct ib_device *ibdev)
 #undef OP
 #undef VOID_OP
 
-static const struct rxerace_site sites[] = { { "set_netdev", true },
-					     { "register", true },
-					     { "unregister_queued", false },
-					     { "unregister_driver", false },
-#define OP(type, name, ...) { #name, true },
-#define VOID_OP(name, ...) { #name, false },
+/* Constant once the engine has them. */
+static struct rxerace_site sites[] = {
+	{ "set_netdev", RXERACE_FAILS_ERRNO },
+	{ "register", RXERACE_FAILS_ERRNO },
+	{ "unregister_queued", RXERACE_FAILS_NEVER },
+	{ "unregister_driver", RXERACE_FAILS_NEVER },
+#define OP(type, name, ...) { #name, RXERACE_FAILS_UNKNOWN },
+#define VOID_OP(name, ...) { #name, RXERACE_FAILS_NEVER },
 #include "ops.gen.h"
 #undef OP
 #undef VOID_OP
-					     {} };
+	{},
+};
 
 static void wrap_ops(struct ib_device_ops *ops)
 {
@@ -88,7 +94,7 @@ int rxerace_ib_register_device(struct ib_device *ibdev, const char *name,
 	port->gid_tbl_len =
 		min_not_zero(port->gid_tbl_len, (int)READ_ONCE(max_gids));
 	wrap_ops(&ibdev->ops);
-	err = rxerace_device_point("register", false, NULL, name);
+	err = rxerace_device_point("register", false, NULL, name).result;
 	if (!err)
 		err = ib_register_device(ibdev, name, dma_device);
 	/* Another task may have removed and freed the device by now. */
@@ -99,7 +105,7 @@ int rxerace_ib_register_device(struct ib_device *ibdev, const char *name,
 int rxerace_ib_device_set_netdev(struct ib_device *ibdev,
 				 struct net_device *netdev, unsigned int port)
 {
-	int err = before("set_netdev", ibdev);
+	int err = before("set_netdev", ibdev).result;
 
 	if (!err)
 		err = ib_device_set_netdev(ibdev, netdev, port);
@@ -118,6 +124,9 @@ void rxerace_ib_unregister_device_queued(struct ib_device *ibdev)
 /* rxe calls this once, as it loads. */
 void rxerace_rdma_link_register(struct rdma_link_ops *ops)
 {
+	for (struct rxerace_site *site = sites; site->name; site++)
+		if (site->fails == RXERACE_FAILS_UNKNOWN)
+			rxerace_find_convention(site);
 	rxerace_set_sites(sites);
 	rdma_link_register(ops);
 }

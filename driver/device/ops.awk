@@ -3,9 +3,9 @@
 # Usage: awk -f ops.awk RXE_SOURCES... ib_verbs.h
 #
 # Prints a line for each member of struct ib_device_ops that rxe sets:
-#	OP(type, name, device, (parameters), (arguments))
-# or VOID_OP(name, ...). The prototypes change in most releases, so they are
-# read from the target's header.
+#	OP(type, name, device, (parameters), (arguments), on_failure)
+# or VOID_OP(name, device, (parameters), (arguments)). The prototypes change in
+# most releases, so they are read from the target's header.
 
 function trim(text)
 {
@@ -40,6 +40,12 @@ function device_of(type)
 	return "a1->device"
 }
 
+# A post that fails must name the first work request that it did not take.
+function on_failure(last_parameter)
+{
+	return last_parameter ~ /_wr \*\*/ ? "*a3 = a2" : "(void)0"
+}
+
 function emit(member,    type, name, list, count, i, parameters, arguments)
 {
 	if (!match(member, /\(\*[a-z0-9_]+\)/))
@@ -54,8 +60,9 @@ function emit(member,    type, name, list, count, i, parameters, arguments)
 		parameters = parameters (i > 1 ? ", " : "") type_of(list[i]) " a" i
 		arguments = arguments (i > 1 ? ", " : "") "a" i
 	}
-	printf "%s%s, %s, (%s), (%s))\n", type == "void" ? "VOID_OP(" : "OP(" type ", ",
-	       name, device_of(list[1]), parameters, arguments
+	printf "%s%s, %s, (%s), (%s)%s)\n", type == "void" ? "VOID_OP(" : "OP(" type ", ",
+	       name, device_of(list[1]), parameters, arguments,
+	       type == "void" ? "" : ", " on_failure(list[count])
 	emitted++
 }
 

@@ -38,7 +38,7 @@ static struct tracked_device devices[MAX_DEVICES];
 static struct removal removals[MAX_DEVICES];
 static struct workqueue_struct *removal_queue;
 static DECLARE_WAIT_QUEUE_HEAD(removal_done);
-/* Under rxerace_mutex. */
+/* Under rxerace_mutex, but for a task that is inside their module. */
 static const struct rxerace_site *device_sites;
 
 static struct tracked_device *find_device(const char *name)
@@ -239,28 +239,51 @@ bool rxerace_has_sites(void)
 	return READ_ONCE(device_sites);
 }
 
+/* The caller holds rxerace_mutex, or has been called by the device's module. */
+const struct rxerace_site *rxerace_find_site(const char *name)
+{
+	for (const struct rxerace_site *site = READ_ONCE(device_sites);
+	     site && site->name; site++)
+		if (!strcmp(site->name, name))
+			return site;
+	return NULL;
+}
+
+/* NULL if a driver could fail at @site as @point asks, otherwise the reason. */
+const char *rxerace_cannot_fail(const struct rxerace_site *site,
+				const struct point *point)
+{
+	if (!site || site->fails == RXERACE_FAILS_UNKNOWN)
+		return "rxerace does not know how it reports a failure";
+	if (site->fails == RXERACE_FAILS_NEVER)
+		return "it has no way to report a failure";
+	if (point->at_return)
+		return "after it has run, an error would leak what it made";
+	if (site->fails == RXERACE_FAILS_ERRNO && !point->forced)
+		return "it fails with an errno, not with NULL";
+	return NULL;
+}
+
 int rxerace_site_check(struct request *req, const struct point *point)
 {
-	const struct rxerace_site *site = device_sites;
+	const struct rxerace_site *site = rxerace_find_site(point->target);
+	const char *why;
 
 	lockdep_assert_held(&rxerace_mutex);
-	if (!site)
+	if (!device_sites)
 		return rxerace_refuse(
 			req, -EOPNOTSUPP,
 			"device points need rxerace's own rdma_rxe.ko");
-	while (site->name && strcmp(site->name, point->target))
-		site++;
-	if (!site->name)
+	if (!site)
 		return rxerace_refuse(
 			req, -ENOENT,
 			"this kernel's rxe has no device point '%s'",
 			point->target);
-	/* After the operation, an error would leak whatever it had made. */
-	if (point->action == ACTION_FAIL &&
-	    (!site->can_fail || point->at_return || !point->forced))
+	why = rxerace_cannot_fail(site, point);
+	if (point->action == ACTION_FAIL && why)
 		return rxerace_refuse(req, -EINVAL,
-				      "'%s' cannot be made to fail in that way",
-				      point->target);
+				      "'%s' cannot be made to fail: %s",
+				      point->target, why);
 	return 0;
 }
 

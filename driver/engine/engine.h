@@ -224,6 +224,9 @@ bool rxerace_returns_into(unsigned long return_address, const char *symbol);
 /* device.c */
 int rxerace_devices_init(void);
 void rxerace_devices_exit(void);
+const struct rxerace_site *rxerace_find_site(const char *name);
+const char *rxerace_cannot_fail(const struct rxerace_site *site,
+				const struct point *point);
 int rxerace_site_check(struct request *req, const struct point *point);
 bool rxerace_is_device(unsigned long pointer, const char *name);
 int rxerace_remove_start(const char *name, struct ib_device *hint);

@@ -104,6 +104,49 @@ static void remove_and_settle(const struct point *point, const struct hit *hit)
 		rxerace_event(point->name, "resume", "settled");
 }
 
+static bool is_under_any(const char *const *ancestors)
+{
+	for (; *ancestors; ancestors++)
+		if (is_under(*ancestors))
+			return true;
+	return false;
+}
+
+/* NULL if a driver may refuse the current call, otherwise the reason. */
+static const char *must_succeed(const struct rxerace_callers *callers)
+{
+	if (!callers)
+		return NULL;
+	if (callers->only_under && !is_under_any(callers->only_under))
+		return callers->why;
+	if (callers->not_under && is_under_any(callers->not_under))
+		return callers->why;
+	return NULL;
+}
+
+static void force(const struct point *point, struct hit *hit, long result)
+{
+	hit->forced = true;
+	hit->result = result;
+	rxerace_event(point->name, "fail", "%ld", result);
+}
+
+/* A point outlives the module that it was checked against, so check again. */
+static void fail_operation(const struct point *point, struct hit *hit)
+{
+	const struct rxerace_site *site = rxerace_find_site(hit->site);
+	const char *why = rxerace_cannot_fail(site, point);
+
+	if (!why)
+		why = must_succeed(site->callers);
+	if (why)
+		rxerace_event(point->name, "refused", "cannot fail: %s", why);
+	else if (site->fails == RXERACE_FAILS_NULL)
+		force(point, hit, 0);
+	else
+		force(point, hit, point->forced);
+}
+
 static void act(struct point *point, struct hit *hit)
 {
 	switch (point->action) {
@@ -118,9 +161,10 @@ static void act(struct point *point, struct hit *hit)
 		remove_and_settle(point, hit);
 		break;
 	case ACTION_FAIL:
-		hit->forced = true;
-		hit->result = point->forced;
-		rxerace_event(point->name, "fail", "%ld", point->forced);
+		if (hit->site)
+			fail_operation(point, hit);
+		else
+			force(point, hit, point->forced);
 		break;
 	}
 }
@@ -163,8 +207,9 @@ void rxerace_hit(struct hit *hit)
 	}
 }
 
-long __rxerace_device_point(const char *site, bool at_return,
-			    struct ib_device *ibdev, const char *device_name)
+struct rxerace_failure __rxerace_device_point(const char *site, bool at_return,
+					      struct ib_device *ibdev,
+					      const char *device_name)
 {
 	struct visit *visit = rxerace_visit_begin(current_stack_pointer);
 	struct hit hit = {
@@ -174,10 +219,10 @@ long __rxerace_device_point(const char *site, bool at_return,
 		.device_name = device_name,
 	};
 
-	if (!visit)
-		return 0;
-	rxerace_hit(&hit);
-	rxerace_visit_end(visit);
-	return hit.result;
+	if (visit) {
+		rxerace_hit(&hit);
+		rxerace_visit_end(visit);
+	}
+	return (struct rxerace_failure){ hit.forced, hit.result };
 }
 EXPORT_SYMBOL_GPL(__rxerace_device_point);
