@@ -33,7 +33,19 @@ admin:  wait                            -> ok
 
 *bug* [_FLAVOR_:] _TITLE_
 	The kernel report that counts as reproducing. It may be repeated, and may
-	use \*.
+	use \*. A title that only KASAN, KMSAN, lockdep or kmemleak can give
+	implies the flavor that has that detector.
+
+	It can also name a leak, and each run is then audited: *memory leak in*
+	_FUNCTION_ (this needs kmemleak, which the kasan flavor has), *leak of
+	module* _NAME_, *leak of device* _NAME_, *leak of netdev* _NAME_ or *leak
+	of a CM id*.
+
+*boot* _ARGUMENT_...
+	Options for the kernel's command line. It may be repeated, up to 1024
+	bytes in all. Quote a value that has spaces. Options that the guest
+	depends on, such as *init*, are refused. With *--here*, the scenario is
+	skipped unless _/proc/cmdline_ has them.
 
 *device* _NAME_ _ADDRESS_/_PREFIX_
 	An RDMA device that exists from the start.
@@ -41,7 +53,8 @@ admin:  wait                            -> ok
 *point* _NAME_ [*return*] _FUNCTION_ [_CLAUSE_...]
 	A place to stop a task. *under* _FUNCTION_, *from* _FUNCTION_, *on*
 	_DEVICE_ and *hit* _N_ narrow it. *fail* _ERRNO_ and *remove* _DEVICE_
-	act there. *rxerace points* lists the places.
+	act there. *rxerace points* lists the places. A point that no step uses
+	makes the run *missed*.
 
 *actor* _NAME_ [*process* _NAME_] [*32-bit*]
 	Only for an actor that is not a plain thread of the shared process.
@@ -50,7 +63,13 @@ admin:  wait                            -> ok
 	Without it, the scenario is skipped.
 
 *file* _PATH_...
-	Programs or files to copy into the guest.
+	Programs or files to copy into the guest. A program brings its libraries,
+	and a script its interpreter.
+
+*patience* _SECONDS_
+	How long *wait*, *await* and the clean-up allow for timers. It also bounds
+	the wait, after the clean-up, for timers and delayed work that the tested
+	modules armed, and for stuck tasks. The default is 3.
 
 # STEPS
 
@@ -60,6 +79,23 @@ An outcome is *ok*, *blocked*, an errno name, *parked at* _POINT_, or _NAME_
 *parked at* _POINT_, which catches another task and gives it that name. A step
 with no arrow may end in any way. The operation *resume* releases a parked
 actor, and *wait* collects a blocked one.
+
+After the steps, everything is released, closed and removed. Any task that is
+still stuck then makes the run *hung*, whether or not it is an actor.
+
+# WARNINGS
+
+A valid scenario draws a warning on standard error where it checks less than it
+seems to. *rxerace check* still exits with 0. The causes are:
+
+- a point that no step uses;
+- a false or missing arrow, as in *run false => ok*, or one that a *#* inside a
+  word hides;
+- a shell's operator in a *run* step, which has no shell;
+- a *resume* of an actor that no earlier step parks;
+- a *release*, with no arrow, of a workqueue that no earlier step holds.
+
+A quoted word is always an argument, and draws no warning.
 
 # FILES
 
