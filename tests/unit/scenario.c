@@ -238,9 +238,7 @@ static void boot_options_leave_the_guest_ours(void **state)
 		{ "boot a=1|2", "*'|' is no kernel option*" },
 		{ "boot a=\"b", "*unclosed quote" },
 		{ "boot a='b\"'", "*no way to pass a double quote*" },
-		{ "boot a=\xe2\x80\x9c"
-		  "b",
-		  "*plain ASCII*" },
+		{ "boot a=\u201cb", "*plain ASCII*" },
 		{ "boot init=/bin/sh", "*cannot set 'init'*" },
 		{ "boot 'rdinit=/bin/sh'", "*cannot set 'rdinit'*" },
 		{ "boot rxerace-guest=", "*cannot set 'rxerace_guest'*" },
