@@ -2,6 +2,18 @@
 /* Never linked. Kbuild compiles each part to learn what the kernel has. */
 #include <linux/sched.h>
 
+#ifdef TRY_ADD_TIMER_GLOBAL
+#include <linux/timer.h>
+
+typeof(add_timer_global) *add_timer_global_exists;
+#endif
+
+#ifdef TRY_KVFREE_RCU_BARRIER
+#include <linux/slab.h>
+
+typeof(kvfree_rcu_barrier) *kvfree_rcu_barrier_exists;
+#endif
+
 #ifdef TRY_HRTIMER_SETUP
 #include <linux/hrtimer.h>
 

@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "engine.h"
+#include "audit.h"
 
 #define MAX_COMMAND_SIZE 1024
 
@@ -21,13 +21,18 @@ struct listing {
 };
 
 static const struct command commands[] = {
-	{ "arm", rxerace_arm },		{ "check", rxerace_check },
-	{ "disarm", rxerace_disarm },	{ "drain", rxerace_drain },
-	{ "mark", rxerace_mark },	{ "prepare", rxerace_prepare, true },
+	{ "arm", rxerace_arm },
+	{ "check", rxerace_check },
+	{ "disarm", rxerace_disarm },
+	{ "drain", rxerace_drain },
+	{ "flush", rxerace_flush },
+	{ "mark", rxerace_mark },
+	{ "prepare", rxerace_prepare, true },
 #ifdef CONFIG_DYNAMIC_FTRACE
 	{ "record", rxerace_record },
 #endif
-	{ "release", rxerace_release }, { "remove", rxerace_remove },
+	{ "release", rxerace_release },
+	{ "remove", rxerace_remove },
 	{ "settle", rxerace_settle },
 };
 
@@ -186,6 +191,9 @@ static int features_show(struct seq_file *file, void *unused)
 	seq_puts(file, "function_points\nreturn_points\nworkqueue_points\n");
 	seq_puts(file, "under\nfrom\ntask\nnot_task\ndevice\nhit\n");
 	seq_puts(file, "park\ntrace\nremove\nfail\n");
+	seq_puts(file, "audit\nflush\n");
+	if (rxerace_can_flush_frees())
+		seq_puts(file, "flush_frees\n");
 	if (num_online_cpus() > 1)
 		seq_puts(file, "spin\n");
 	if (rxerace_has_sites())
@@ -228,6 +236,8 @@ DEFINE_SHOW_ATTRIBUTE(listing);
 void rxerace_debugfs_init(void)
 {
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	debugfs_create_file("audit", 0400, directory, NULL,
+			    &rxerace_audit_fops);
 	debugfs_create_file("control", 0600, directory, NULL, &control_fops);
 	debugfs_create_file("trace", 0600, directory, NULL,
 			    &rxerace_trace_fops);

@@ -3,7 +3,7 @@
 #include <linux/percpu.h>
 #include <linux/rcupdate.h>
 
-#include "engine.h"
+#include "audit.h"
 
 #ifndef CONFIG_X86_64
 #error "rxerace supports x86-64 only"
@@ -47,6 +47,7 @@ static int __init rxerace_init(void)
 	err = rxerace_symbols_init();
 	if (err)
 		return err;
+	rxerace_rcu_init();
 	err = rxerace_workqueues_init();
 	if (err)
 		return err;
@@ -80,6 +81,8 @@ static void __exit rxerace_exit(void)
 	rxerace_probes_exit();
 	rxerace_waits_exit();
 	rxerace_workqueues_exit();
+	/* Each CPU has then served the ticks that a flush asked of it. */
+	kick_all_cpus_sync();
 	/* A task that has left the tables may still be preempted in our text. */
 	synchronize_rcu_tasks();
 }

@@ -2,11 +2,15 @@
 /* Running the RCU callbacks that are pending, in as few ticks as RCU allows. */
 #include <linux/hrtimer.h>
 #include <linux/rcupdate.h>
+#include <linux/slab.h>
+#include <linux/smp.h>
 
+#include "audit.h"
 #include "compat.gen.h"
-#include "engine.h"
 
-#define NUDGE_INTERVAL (500 * NSEC_PER_USEC)
+#define NUDGE_INTERVAL (nudge_us * NSEC_PER_USEC)
+static int nudge_us = 300;
+module_param(nudge_us, int, 0644);
 
 #ifndef HAVE_HRTIMER_SETUP
 static void hrtimer_setup_on_stack(struct hrtimer *timer,
@@ -21,27 +25,80 @@ static void hrtimer_setup_on_stack(struct hrtimer *timer,
 /* Exported for rcutorture, and so declared only in kernel/rcu/rcu.h. */
 void rcu_force_quiescent_state(void);
 
-/* Left alone, a grace period looks for idle CPUs only once a tick. */
+/* RCU's part of the scheduler's tick, which is not exported, or 0. */
+static unsigned long rcu_tick;
+static DEFINE_PER_CPU(call_single_data_t, tick_requests);
+
+static void tick(void *unused)
+{
+	rxerace_call_address(rcu_tick, false, 0, 0);
+}
+
+/*
+ * Left alone, a grace period looks for idle CPUs only once a tick, and each CPU
+ * takes another to see that it has ended. So RCU is given more ticks.
+ */
 static enum hrtimer_restart nudge_grace_period(struct hrtimer *timer)
 {
+	int cpu;
+
 	if (IS_ENABLED(CONFIG_TREE_RCU))
 		rcu_force_quiescent_state();
+	for_each_online_cpu(cpu)
+		if (rcu_tick)
+			smp_call_function_single_async(
+				cpu, per_cpu_ptr(&tick_requests, cpu));
 	hrtimer_forward_now(timer, NUDGE_INTERVAL);
 	return HRTIMER_RESTART;
 }
 
-void rxerace_flush_rcu_callbacks(void)
+static void hurry(void (*wait)(void))
 {
 	struct hrtimer nudge;
 
 	hrtimer_setup_on_stack(&nudge, nudge_grace_period, CLOCK_MONOTONIC,
 			       HRTIMER_MODE_REL);
 	hrtimer_start(&nudge, NUDGE_INTERVAL, HRTIMER_MODE_REL);
-	rcu_barrier();
+	wait();
 	hrtimer_cancel(&nudge);
 	destroy_hrtimer_on_stack(&nudge);
 
 	/* A task waits for this in TASK_IDLE, where no scan tells it from idle. */
 	if (IS_ENABLED(CONFIG_TASKS_RCU))
 		rcu_barrier_tasks();
+}
+
+void rxerace_flush_rcu_callbacks(void)
+{
+	hurry(rcu_barrier);
+}
+
+bool rxerace_can_flush_frees(void)
+{
+	return __is_defined(HAVE_KVFREE_RCU_BARRIER);
+}
+
+/* The first barrier's grace period serves the second too. */
+static void await_frees_and_callbacks(void)
+{
+#ifdef HAVE_KVFREE_RCU_BARRIER
+	kvfree_rcu_barrier();
+#endif
+	rcu_barrier();
+}
+
+int rxerace_flush(struct request *req)
+{
+	hurry(await_frees_and_callbacks);
+	return 0;
+}
+
+void rxerace_rcu_init(void)
+{
+	struct request req = {};
+	int cpu;
+
+	rxerace_symbol_resolve(&req, "vmlinux:rcu_sched_clock_irq", &rcu_tick);
+	for_each_possible_cpu(cpu)
+		INIT_CSD(per_cpu_ptr(&tick_requests, cpu), tick, NULL);
 }

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Waits that end by themselves: what a sleeper waits for, and delayed work. */
-#include <linux/hash.h>
-#include <linux/kallsyms.h>
-#include <linux/kmsan-checks.h>
 #include <linux/sched/task_stack.h>
 #include <asm/unwind.h>
 
-#include "engine.h"
+#include "audit.h"
+#include "names.h"
 
 #define MAX_DEPTH 12
-#define CACHE_BITS 9
 #define SHORT_DELAY msecs_to_jiffies(20)
 
 static const struct {
@@ -37,33 +34,18 @@ static const struct {
 	{ "io_schedule", WAIT_HOST },
 };
 
-/* Naming an address is slow. An entry is one word: the address and its kind. */
-static unsigned long kind_cache[1 << CACHE_BITS];
 /* When the latest short delayed work is due, in jiffies. */
 static unsigned long delayed_work_due;
 
-static noinline enum wait_kind look_up_kind(unsigned long address)
+static u8 kind_of_function(const char *name)
 {
-	char name[KSYM_SYMBOL_LEN];
-
-	sprint_symbol_no_offset(name, address - 1);
 	for (size_t i = 0; i < ARRAY_SIZE(wait_functions); i++)
 		if (str_has_prefix(name, wait_functions[i].prefix))
 			return wait_functions[i].kind;
 	return WAIT_OTHER;
 }
 
-static enum wait_kind kind_of_frame(unsigned long address)
-{
-	unsigned long *slot = &kind_cache[hash_long(address, CACHE_BITS)];
-	unsigned long entry = READ_ONCE(*slot);
-
-	if (entry >> 8 << 8 != address << 8) {
-		entry = address << 8 | look_up_kind(address);
-		WRITE_ONCE(*slot, entry);
-	}
-	return entry & 0xff;
-}
+static struct name_cache kinds = { kind_of_function };
 
 /* The caller's RCU section keeps a dead task's stack mapped. */
 enum wait_kind rxerace_wait_kind(struct task_struct *task)
@@ -79,7 +61,9 @@ enum wait_kind rxerace_wait_kind(struct task_struct *task)
 	     depth++) {
 		unsigned long address = unwind_get_return_address(&state);
 
-		kind = address ? kind_of_frame(address) : WAIT_OTHER;
+		/* A call may be the last instruction of its function. */
+		if (address)
+			kind = rxerace_kind_at(&kinds, address - 1);
 		if (!address || kind != WAIT_OTHER)
 			break;
 		unwind_next_frame(&state);
@@ -90,14 +74,10 @@ enum wait_kind rxerace_wait_kind(struct task_struct *task)
 /* Both probed functions take (cpu, queue, work, delay). */
 static int note_delayed_work(struct kprobe *kprobe, struct pt_regs *regs)
 {
-	struct delayed_work *work;
-	unsigned long delay, due;
+	struct delayed_work *work = rxerace_argument(regs, 2);
+	unsigned long delay = (unsigned long)rxerace_argument(regs, 3);
+	unsigned long due = jiffies + delay + 1;
 
-	/* An optimised probe saves the registers in assembly. */
-	kmsan_unpoison_memory(regs, sizeof(*regs));
-	work = (void *)regs_get_kernel_argument(regs, 2);
-	delay = regs_get_kernel_argument(regs, 3);
-	due = jiffies + delay + 1;
 	if (delay && delay <= SHORT_DELAY && current_work() != &work->work &&
 	    (!rxerace_delayed_work_due() ||
 	     time_after(due, READ_ONCE(delayed_work_due))))
@@ -113,20 +93,15 @@ bool rxerace_delayed_work_due(void)
 	return time_in_range(jiffies, due - SHORT_DELAY - 1, due);
 }
 
-static struct kprobe queue_probe = {
-	.symbol_name = "queue_delayed_work_on",
-	.pre_handler = note_delayed_work,
-};
-
-static struct kprobe modify_probe = {
-	.symbol_name = "mod_delayed_work_on",
-	.pre_handler = note_delayed_work,
-};
-
+static struct kprobe queue_probe, modify_probe;
 static struct kprobe *delay_probes[] = { &queue_probe, &modify_probe };
 
 int rxerace_waits_init(void)
 {
+	rxerace_watch_init(&queue_probe, "queue_delayed_work_on",
+			   note_delayed_work);
+	rxerace_watch_init(&modify_probe, "mod_delayed_work_on",
+			   note_delayed_work);
 	return register_kprobes(delay_probes, ARRAY_SIZE(delay_probes));
 }
 
