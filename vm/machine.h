@@ -8,6 +8,8 @@
 #include "util/channel.h"
 #include "vm/kernel.h"
 
+/* The size of a guest's log ring, which is read after each step. */
+#define GUEST_LOG_MIB 8
 #define HOST_TAG "host"
 #define HOST_MOUNT "/host"
 #define GUEST_PATH \

@@ -12,6 +12,7 @@
 #include "util/file.h"
 #include "util/spawn.h"
 #include "vm/cache.h"
+#include "vm/config.h"
 #include "vm/machine.h"
 
 /*
@@ -70,6 +71,14 @@ unsigned int qemu_memory_mb(const struct kernel *kernel)
 	return small && kernel->flavor != FLAVOR_KMSAN ? 1024 : 2048;
 }
 
+/* Detectors that are built in, but off until the command line asks. */
+static const char *detector_options(const struct kernel *kernel)
+{
+	return config_value(buf_str(&kernel->config), "DEBUG_KMEMLEAK") ?
+		       " kmemleak=on" :
+		       "";
+}
+
 /* Without ACPI, the firmware lists only one CPU of each socket. */
 void qemu_machine_args(struct strv *argv, const struct kernel *kernel,
 		       const struct machine_options *options)
@@ -90,7 +99,8 @@ void qemu_machine_args(struct strv *argv, const struct kernel *kernel,
 	strv_add(argv, "-kernel");
 	strv_addf(argv, "%s/vmlinuz", kernel->dir);
 	strv_add(argv, "-append");
-	strv_addf(argv, COMMAND_LINE " %s", options->append ?: "");
+	strv_addf(argv, COMMAND_LINE " log_buf_len=%dM%s %s", GUEST_LOG_MIB,
+		  detector_options(kernel), options->append ?: "");
 }
 
 /*

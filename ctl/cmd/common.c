@@ -82,10 +82,14 @@ int scenarios_read(struct scenario_list *scenarios, const struct strv *names)
 	strv_for_each(path, &paths) {
 		struct scenario *scenario = scenario_read(*path);
 
-		if (scenario)
-			*vec_push(scenarios) = scenario;
-		else
+		if (!scenario) {
 			err = -1;
+			continue;
+		}
+		*vec_push(scenarios) = scenario;
+		vec_for_each(warning, &scenario->warnings)
+			fprintf(stderr, "%s:%d: warning: %s\n", *path,
+				warning->line, warning->text);
 	}
 	return err;
 }

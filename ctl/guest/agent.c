@@ -4,7 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "guest/runner.h"
+#include "guest/audit.h"
 #include "ops/netlink.h"
 #include "util/file.h"
 #include "vm/cpio.h"
@@ -65,6 +65,11 @@ static void serve(struct runner *runner, struct json_object *request)
 	struct json_object *done;
 	int status = 0;
 
+	send_baseline(runner);
+	if (text_is(request, "is", "audit") && runner->scenario) {
+		runner_audit(runner);
+		return;
+	}
 	if (text_is(request, "is", "run") && runner->scenario) {
 		runner_run(runner, request);
 		return;
@@ -75,26 +80,24 @@ static void serve(struct runner *runner, struct json_object *request)
 		status = load(runner, request);
 	if (text_is(request, "is", "shell")) {
 		/* Open files would keep the user from unloading the engine. */
-		close_fd(&runner->control);
-		close_fd(&runner->trace);
+		runner_close_engine(runner);
 		status = agent_shell(runner->channel, request);
 	}
 	if (status < 0)
 		report_problem(runner, "error", 0, "in the guest: %s",
 			       last_failure());
-	/* Loading a module may draw a report, and it belongs to no run. */
-	catch_up(runner);
 	done = message_new("done");
 	if (text_is(request, "is", "points"))
 		survey_points(runner, request, done);
 	set_int(done, "status", status);
-	channel_queue(runner->channel, done);
+	finish_request(runner, done);
 }
 
-int agent_main(int channel_fd)
+static int serve_host(int channel_fd, bool owns_guest)
 {
 	struct channel channel = { .fd = channel_fd };
-	struct runner runner = { .channel = &channel };
+	struct runner runner = { .channel = &channel,
+				 .owns_guest = owns_guest };
 	__autobuf struct buf old_events = {};
 	struct json_object *message;
 	struct utsname name;
@@ -103,9 +106,11 @@ int agent_main(int channel_fd)
 		return EXIT_HARNESS;
 	set_link_up(&(struct object){ .netdev = "lo" }, true);
 	read_fd(runner.trace, &old_events);
+	take_baseline(&runner);
 	message = message_new("ready");
 	set_text(message, "kernel", name.release);
 	channel_queue(&channel, message);
+	channel.queued = 0;
 
 	while (!channel_flush(&channel) &&
 	       (message = channel_receive(&channel))) {
@@ -118,6 +123,11 @@ int agent_main(int channel_fd)
 	return EXIT_CLEAN;
 }
 
+int agent_main(int channel_fd)
+{
+	return serve_host(channel_fd, true);
+}
+
 /* Only a kernel whose owner has loaded the engine gets more modules from us. */
 int agent_here(int channel_fd)
 {
@@ -126,5 +136,5 @@ int agent_here(int channel_fd)
 		load_module("rdma_rxe");
 		load_module("dummy");
 	}
-	return agent_main(channel_fd);
+	return serve_host(channel_fd, false);
 }

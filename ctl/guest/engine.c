@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Talking to the engine, and passing on what it and the kernel say. */
 #include <errno.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,20 +45,40 @@ int engine_command(struct runner *runner, const char *fmt, ...)
 	return err;
 }
 
-void report_problem(struct runner *runner, const char *verdict, int line,
-		    const char *fmt, ...)
+static __printf(3, 0) struct json_object *new_problem(const char *verdict,
+						      int line, const char *fmt,
+						      va_list args)
 {
+	__autofree char *text = xvasprintf(fmt, args);
 	struct json_object *message = message_new("problem");
-	__autofree char *text = NULL;
-	va_list args;
 
-	va_start(args, fmt);
-	text = xvasprintf(fmt, args);
-	va_end(args);
 	set_text(message, "verdict", verdict);
 	set_int(message, "line", line);
 	set_text(message, "text", text);
+	return message;
+}
+
+void report_problem(struct runner *runner, const char *verdict, int line,
+		    const char *fmt, ...)
+{
+	va_list args;
+
+	va_start(args, fmt);
+	channel_queue(runner->channel, new_problem(verdict, line, fmt, args));
+	va_end(args);
+}
+
+void report_fault(struct runner *runner, int line, const char *fmt, ...)
+{
+	struct json_object *message;
+	va_list args;
+
+	va_start(args, fmt);
+	message = new_problem("error", line, fmt, args);
+	va_end(args);
+	set_bool(message, "voids", true);
 	channel_queue(runner->channel, message);
+	runner->broken = true;
 }
 
 void settle(struct runner *runner, bool deep)
@@ -70,6 +91,7 @@ void settle(struct runner *runner, bool deep)
 		runner->broken = true;
 	}
 	catch_up(runner);
+	check_actors(runner);
 }
 
 static void note_event(struct runner *runner, struct arming *arming,
@@ -125,20 +147,22 @@ static void forward_event(struct runner *runner, char *line)
 
 void catch_up(struct runner *runner)
 {
+	struct pollfd log = { runner->kmsg, POLLIN, 0 };
 	__autobuf struct buf trace = {};
-	__autobuf struct buf log = {};
 	struct json_object *message;
 
-	read_fd(runner->trace, &trace);
+	if (runner->trace >= 0)
+		read_fd(runner->trace, &trace);
 	for (char *rest = trace.data; rest && *rest;)
 		forward_event(runner, strsep(&rest, "\n"));
 
-	kmsg_read(runner->kmsg, &log);
-	if (!log.len)
+	if (!poll(&log, 1, 0))
 		return;
 	message = message_new("log");
-	set_text(message, "text", log.data);
-	channel_queue(runner->channel, message);
+	if (kmsg_read(runner->kmsg, message))
+		channel_queue(runner->channel, message);
+	else
+		json_object_put(message);
 }
 
 /* Those of set-up are read and dropped. */

@@ -9,15 +9,23 @@
 #include "guest/runner.h"
 
 #define FIRST_USER_PRIORITY 8
+/* More than the ring holds. Only a kernel that never stops printing gets here. */
+#define MAX_READING_BYTES (32 << 20)
+
+/* The host tells from the sequence numbers whether a record was lost. */
+struct reading {
+	struct buf log;
+	long long first;
+	long long last;
+	long long records;
+	unsigned long long microseconds;
+};
 
 int kmsg_open(void)
 {
 	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
-	if (fd < 0)
-		return fail("cannot open /dev/kmsg: %m");
-	lseek(fd, 0, SEEK_END);
-	return fd;
+	return fd < 0 ? fail("cannot open /dev/kmsg: %m") : fd;
 }
 
 static void put_timestamp(struct buf *log, unsigned long long microseconds)
@@ -27,17 +35,22 @@ static void put_timestamp(struct buf *log, unsigned long long microseconds)
 }
 
 /* PRIORITY,SEQUENCE,MICROSECONDS,FLAGS;TEXT with \xNN escapes */
-static void put_record(struct buf *log, const char *record)
+static void put_record(struct reading *reading, const char *record)
 {
 	const char *text = strchr(record, ';');
-	unsigned long long microseconds;
+	struct buf *log = &reading->log;
 	char *field;
+	long priority = strtol(record, &field, 10);
+	long long sequence = strtoll(field + 1, &field, 10);
+	unsigned long long microseconds = strtoull(field + 1, NULL, 10);
 
+	if (!reading->records++)
+		reading->first = sequence;
+	reading->last = sequence;
+	reading->microseconds = microseconds;
 	/* What user space writes to the log is not the kernel's word. */
-	if (!text || strtol(record, &field, 10) >= FIRST_USER_PRIORITY)
+	if (!text || priority >= FIRST_USER_PRIORITY)
 		return;
-	strtoull(field + 1, &field, 10);
-	microseconds = strtoull(field + 1, NULL, 10);
 
 	put_timestamp(log, microseconds);
 	for (text++; *text && *text != '\n';) {
@@ -58,20 +71,26 @@ static void put_record(struct buf *log, const char *record)
 	buf_puts(log, "\n");
 }
 
-void kmsg_read(int fd, struct buf *log)
+bool kmsg_read(int fd, struct json_object *message)
 {
+	struct reading reading = {};
 	char record[8192];
+	ssize_t len;
 
-	for (;;) {
-		ssize_t len = read(fd, record, sizeof(record) - 1);
-
-		if (len > 0) {
-			record[len] = '\0';
-			put_record(log, record);
-		} else if (len && errno == EPIPE) {
-			buf_puts(log, "(the kernel's log overflowed here)\n");
-		} else {
-			return;
-		}
+	/* EPIPE says that the ring has overtaken us, and reading goes on. */
+	while (reading.log.len < MAX_READING_BYTES &&
+	       (len = read(fd, record, sizeof(record) - 1)) &&
+	       (len > 0 || errno == EPIPE)) {
+		if (len < 0)
+			continue;
+		record[len] = '\0';
+		put_record(&reading, record);
 	}
+	set_text(message, "text", buf_str(&reading.log));
+	set_int(message, "first", reading.first);
+	set_int(message, "last", reading.last);
+	set_int(message, "records", reading.records);
+	set_int(message, "time", (long long)reading.microseconds);
+	buf_free(&reading.log);
+	return reading.records;
 }

@@ -11,7 +11,7 @@
 #include "util/spawn.h"
 #include "vm/config.h"
 
-static const char *running_config(void)
+const char *running_config(void)
 {
 	static struct buf config;
 	__autofree char *path = NULL;
@@ -47,13 +47,14 @@ static bool is_built_in(const char *name)
 	return skip_prefix(buf_str(&how), "builtin ");
 }
 
-static bool has_device_points(void)
+bool engine_has(const char *feature)
 {
-	__autobuf struct buf features = {};
+	__autostrv struct strv features = {};
+	__autobuf struct buf text = {};
 
-	return load_module("rdma_rxe") &&
-	       !try_read_file(ENGINE_DIR "/features", &features) &&
-	       strstr(buf_str(&features), "\ndevice_points\n");
+	try_read_file(ENGINE_DIR "/features", &text);
+	strv_split(&features, buf_str(&text), "\n");
+	return strv_has(&features, feature);
 }
 
 static bool has_file(const char *name)
@@ -98,7 +99,7 @@ static char *why_unmet(const struct need *need)
 			       NULL :
 			       xasprintf("--cpus %s", need->name);
 	case NEED_DEVICE_POINTS:
-		return has_device_points() ?
+		return load_module("rdma_rxe") && engine_has("device_points") ?
 			       NULL :
 			       xstrdup("device points, which stock rxe lacks");
 	case NEED_FILE:
@@ -110,8 +111,32 @@ static char *why_unmet(const struct need *need)
 	}
 }
 
+/* A guest of ours was booted with them. Any other kernel may lack them. */
+static bool has_boot_options(struct runner *runner)
+{
+	__autobuf struct buf line = {};
+
+	if (runner->stage || !runner->scenario->boot.n)
+		return true;
+	buf_puts(&line, " ");
+	try_read_file("/proc/cmdline", &line);
+	line.data[line.len - 1] = ' ';
+	strv_for_each(option, &runner->scenario->boot) {
+		__autofree char *word = xasprintf(" %s ", *option);
+
+		if (!strstr(line.data, word)) {
+			report_problem(runner, "skipped", 0,
+				       "needs the boot option %s", *option);
+			return false;
+		}
+	}
+	return true;
+}
+
 bool needs_met(struct runner *runner)
 {
+	if (!has_boot_options(runner))
+		return false;
 	vec_for_each(need, &runner->scenario->needs) {
 		/* From one run to the next, only a module can go. */
 		bool known = runner->stage && need->kind != NEED_MODULE;
@@ -125,7 +150,7 @@ bool needs_met(struct runner *runner)
 	}
 	/* A module may have brought configfs. It does no harm if this fails. */
 	if (scenario_flags(runner->scenario) & OP_SOILS_GUEST)
-		mount("configfs", "/sys/kernel/config", "configfs", 0, NULL);
+		mount("configfs", CONFIGFS_DIR, "configfs", 0, NULL);
 	return true;
 }
 

@@ -116,6 +116,12 @@ void report_step(struct runner *runner, const struct step *step,
 	set_int(message, "index", step - runner->scenario->steps.v);
 	set_text(message, "outcome", taken ? text : "not taken");
 	set_bool(message, "as_written", as_written);
+	if (!taken)
+		set_bool(message, "not_taken", true);
+	else if (got->kind == OUTCOME_ERRNO || got->kind == OUTCOME_FAILED)
+		set_bool(message, "failed", true);
+	else if (got->kind == OUTCOME_PARKED)
+		set_bool(message, "parked", true);
 	set_int(message, "pid", mailbox->tid);
 	set_int(message, "start", (long long)(start * 1e9));
 	set_int(message, "end", (long long)(now() * 1e9));

@@ -6,10 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "guest/runner.h"
+#include "guest/audit.h"
+#include "scenario/detector.h"
 #include "util/file.h"
-
-#define STUCK_POLL_US 20000
 
 int runner_open(struct runner *runner)
 {
@@ -20,150 +19,40 @@ int runner_open(struct runner *runner)
 		return fail(
 			"cannot open " ENGINE_DIR
 			": %m. This needs root, debugfs and rxerace.ko, in a guest.");
+	runner->audit = open(ENGINE_DIR "/audit", O_RDONLY | O_CLOEXEC);
+	if (runner->audit < 0)
+		return fail(
+			"cannot open " ENGINE_DIR
+			"/audit: %m. Is rxerace.ko from this version of rxerace?");
+	runner->taint = open("/proc/sys/kernel/tainted", O_RDONLY | O_CLOEXEC);
+	if (runner->taint < 0)
+		return fail("cannot open /proc/sys/kernel/tainted: %m");
+	runner->baseline.flushes_frees = engine_has("flush_frees");
 	runner->kmsg = kmsg_open();
 	return runner->kmsg < 0 ? -1 : 0;
+}
+
+void runner_close_engine(struct runner *runner)
+{
+	close_fd(&runner->control);
+	close_fd(&runner->trace);
+	close_fd(&runner->audit);
+}
+
+void finish_request(struct runner *runner, struct json_object *done)
+{
+	/* The taint is read first, so that the log has the report behind it. */
+	set_int(done, "taint", read_taint(runner));
+	catch_up(runner);
+	set_bool(done, "broken", runner->broken);
+	set_int(done, "sent", (long long)runner->channel->queued);
+	channel_queue(runner->channel, done);
+	runner->channel->queued = 0;
 }
 
 static void read_overflows(struct buf *count)
 {
 	try_read_file(ENGINE_DIR "/overflows", count);
-}
-
-static bool any_actor_busy(const struct runner *runner)
-{
-	for (size_t i = 0; i < runner->scenario->actors.n; i++)
-		if (mailbox_busy(&runner->stage->actors[i]))
-			return true;
-	return false;
-}
-
-static bool any_thread_busy(const struct runner *runner)
-{
-	for (size_t i = 0; i < runner->scenario->processes.n; i++)
-		if (mailbox_busy(&runner->stage->janitors[i]))
-			return true;
-	return any_actor_busy(runner);
-}
-
-static bool any_device_left(const struct runner *runner)
-{
-	for (size_t i = 0; i < runner->scenario->objects.n; i++)
-		if (runner->scenario->objects.v[i].kind == OBJECT_DEV &&
-		    runner->stage->objects[i].live &&
-		    device_exists(&runner->stage->objects[i]))
-			return true;
-	return false;
-}
-
-static bool anything_left(const struct runner *runner)
-{
-	return any_thread_busy(runner) || any_device_left(runner);
-}
-
-static void report_stuck(struct runner *runner, const char *name,
-			 const struct mailbox *mailbox)
-{
-	struct json_object *message;
-
-	if (!mailbox_busy(mailbox))
-		return;
-	message = message_new("stuck");
-	set_text(message, "actor", name);
-	set_int(message, "line",
-		mailbox->order < 0 ?
-			0 :
-			runner->scenario->steps.v[mailbox->order].line);
-	set_task_stack(message, mailbox->answer.child ?: mailbox->tid);
-	channel_queue(runner->channel, message);
-}
-
-static void report_hang(struct runner *runner)
-{
-	const struct scenario *scenario = runner->scenario;
-
-	for (size_t i = 0; i < scenario->actors.n; i++)
-		report_stuck(runner,
-			     i ? scenario->actors.v[i].name : "clean-up",
-			     &runner->stage->actors[i]);
-	for (size_t i = 0; i < scenario->processes.n; i++)
-		report_stuck(runner, "clean-up", &runner->stage->janitors[i]);
-	report_problem(runner, "hung", 0,
-		       "%s %d s after everything was released",
-		       any_thread_busy(runner) ? "still stuck" :
-						 "a device was still there",
-		       scenario->patience);
-	report_all_stacks(runner);
-	runner->broken = true;
-}
-
-/* Only a timer can end a wait that outlasts settling; the patience is for that. */
-static void await_clean_up(struct runner *runner,
-			   bool (*unfinished)(const struct runner *runner))
-{
-	double since;
-
-	settle(runner, false);
-	since = now();
-	while (!runner->broken && unfinished(runner)) {
-		bool last_look = now() - since > runner->scenario->patience;
-
-		usleep(STUCK_POLL_US);
-		settle(runner, true);
-		if (last_look && unfinished(runner))
-			report_hang(runner);
-	}
-}
-
-static void release_everything(struct runner *runner)
-{
-	bool armed = false;
-
-	for_each_arming(arming, runner) {
-		armed |= !!arming->step;
-		if (arming->step && arming->point && arming->actor == NONE)
-			retire_action(runner, arming);
-	}
-	if (armed) {
-		disarm_all(runner);
-		settle(runner, false);
-	}
-	if (!any_actor_busy(runner))
-		return;
-	for (size_t i = 0; i < runner->scenario->actors.n; i++)
-		stage_interrupt(runner->stage, (int)i);
-	settle(runner, false);
-}
-
-static void remove_devices(struct runner *runner, int order)
-{
-	if (runner->broken)
-		return;
-	if (order == ORDER_REMOVE_DEVICES && !any_device_left(runner) &&
-	    !(scenario_flags(runner->scenario) & OP_SOILS_MODULE))
-		return;
-	mailbox_post(&runner->stage->actors[STAGEHAND], order);
-	await_clean_up(runner, anything_left);
-}
-
-static void clean_up(struct runner *runner)
-{
-	unsigned int flags = scenario_flags(runner->scenario);
-	int processes = (int)runner->scenario->processes.n;
-
-	release_everything(runner);
-	for (int i = STAGEHAND + 1; i < processes; i++)
-		mailbox_post(&runner->stage->janitors[i], ORDER_CLOSE_ALL);
-	await_clean_up(runner, any_thread_busy);
-	for (int i = STAGEHAND + 1; i < processes; i++)
-		if (flags & OP_SOILS_PROCESS && !runner->broken)
-			stage_kill_process(runner->stage, i);
-	remove_devices(runner, flags & OP_SOILS_NETDEVS ?
-				       ORDER_REMOVE_EVERYTHING :
-				       ORDER_REMOVE_DEVICES);
-	stage_forget_objects(runner->stage);
-	for (size_t i = 0; i < runner->scenario->actors.n; i++)
-		if (runner->scenario->actors.v[i].is_worker)
-			runner->stage->actors[i].tid = 0;
 }
 
 /* The RDMA core, the modules that use it, and the others that were needed. */
@@ -199,6 +88,11 @@ static void take_steps(struct runner *runner, bool record)
 	vec_for_each(step, &scenario->steps)
 		if (step->is_setup && !runner->broken)
 			take_step(runner, step);
+	/* Otherwise the last "device" line tells the host that set-up is over. */
+	if (!scenario_setup_steps(scenario)) {
+		channel_queue(runner->channel, message_new("begun"));
+		channel_flush(runner->channel);
+	}
 	if (record)
 		start_recording(runner);
 	arm_awaited_points(runner);
@@ -227,8 +121,7 @@ static bool set_stage(struct runner *runner)
 	if (first)
 		runner->stage = stage_create(runner->scenario);
 	if (!runner->stage || stage_start(runner->stage)) {
-		report_problem(runner, "error", 0, "%s", last_failure());
-		runner->broken = true;
+		report_fault(runner, 0, "%s", last_failure());
 		return false;
 	}
 	if (first)
@@ -250,28 +143,41 @@ void runner_run(struct runner *runner, struct json_object *request)
 		take_steps(runner, get_bool(request, "record"));
 		if (runner->broken)
 			report_all_stacks(runner);
-		clean_up(runner);
+		clean_up(runner, get_bool(request, "last"));
+		await_aftermath(runner, done);
 		read_overflows(&overflows);
 		if (!streq(buf_str(&overflows), buf_str(&overflows_before)))
 			report_problem(runner, "error", 0,
 				       "too many tasks were at points at once");
 		set_bool(done, "soiled", is_soiled(runner));
 	}
-	catch_up(runner);
-	set_bool(done, "broken", runner->broken);
-	channel_queue(runner->channel, done);
+	finish_request(runner, done);
+}
+
+static bool owns_netdevs(const struct runner *runner)
+{
+	for (size_t i = 0; i < runner->scenario->objects.n; i++)
+		if (runner->stage->objects[i].owns_netdev)
+			return true;
+	return false;
+}
+
+void runner_clear_stage(struct runner *runner)
+{
+	if (!runner->stage)
+		return;
+	if (owns_netdevs(runner))
+		remove_devices(runner, ORDER_REMOVE_EVERYTHING);
+	stage_destroy(runner->stage);
+	runner->stage = NULL;
 }
 
 void runner_unload(struct runner *runner)
 {
-	if (runner->stage) {
-		remove_devices(runner, ORDER_REMOVE_EVERYTHING);
-		stage_destroy(runner->stage);
-	}
+	runner_clear_stage(runner);
 	/* The probes that were prepared go with the control file. */
 	close_fd(&runner->control);
 	runner->control = open(ENGINE_DIR "/control", O_RDWR | O_CLOEXEC);
 	scenario_free(runner->scenario);
-	runner->stage = NULL;
 	runner->scenario = NULL;
 }

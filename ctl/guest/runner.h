@@ -7,6 +7,7 @@
 #include "guest/stage.h"
 
 #define MAX_ARMINGS 60
+#define CONFIGFS_DIR "/sys/kernel/config"
 
 /*
  * struct arming - a point of the engine's that a step armed
@@ -26,11 +27,44 @@ struct arming {
 	int spin_cpu;
 };
 
+/* @other_references are those that no module in @holders accounts for. */
+struct loaded_module {
+	char *name;
+	long other_references;
+	struct strv holders;
+};
+
+struct module_list {
+	struct loaded_module *v;
+	size_t n;
+};
+
+/*
+ * struct baseline - the kernel before the first run
+ * @detectors: the set of those that are on
+ * @stuck: tasks that were stuck already
+ * @flushes_frees: the engine's flush takes in kfree_rcu()
+ * @line: the "boot" message, until it is sent
+ */
+struct baseline {
+	unsigned int detectors;
+	unsigned long jiffies;
+	struct module_list modules;
+	VEC(pid_t) stuck;
+	bool flushes_frees;
+	struct buf line;
+};
+
 /*
  * struct runner - one scenario, across its runs
+ * @owns_guest: the kernel was booted for us, and is ours to take apart
  * @control: the engine's control file, which the armings die with
  * @calls: the engine's record of calls, or -1
+ * @audit: the engine follows timers and objects while this is open
+ * @taint: /proc/sys/kernel/tainted
  * @timeout: seconds that settling may take
+ * @pending: the callbacks and threads that the latest run left
+ * @endless: those that have outlasted a run's patience, and are not waited for
  * @broken: this run cannot go on, and the kernel is in no state for another
  * @detailed: send the stack of each task that waits, not only of a surprise
  */
@@ -38,12 +72,18 @@ struct runner {
 	struct channel *channel;
 	struct scenario *scenario;
 	struct stage *stage;
+	bool owns_guest;
 	int control;
 	int trace;
 	int calls;
+	int audit;
+	int taint;
 	int kmsg;
 	int timeout;
+	struct baseline baseline;
 	struct arming armings[MAX_ARMINGS];
+	struct strv pending;
+	struct strv endless;
 	char refusal[256];
 	bool broken;
 	bool detailed;
@@ -57,9 +97,20 @@ int agent_shell(struct channel *channel, struct json_object *request);
 
 /* runner.c */
 int runner_open(struct runner *runner);
+void runner_close_engine(struct runner *runner);
 void runner_run(struct runner *runner, struct json_object *request);
-/* Removes all that the scenario left, and frees it. */
+/* Removes all that the scenario left, and ends its actors. */
+void runner_clear_stage(struct runner *runner);
+/* Does that, and frees the scenario. */
 void runner_unload(struct runner *runner);
+/* Takes over @done, adds the facts that end every request, and queues it. */
+void finish_request(struct runner *runner, struct json_object *done);
+
+/* cleanup.c. @everything takes in the netdevs, which a repeat could use again. */
+void clean_up(struct runner *runner, bool everything);
+void remove_devices(struct runner *runner, int order);
+/* Reports an actors' process that has died, and sets @runner->broken. */
+void check_actors(struct runner *runner);
 
 /* steps.c */
 void take_step(struct runner *runner, const struct step *step);
@@ -75,6 +126,8 @@ void report_step(struct runner *runner, const struct step *step,
 bool needs_met(struct runner *runner);
 bool module_is_loaded(const char *name);
 bool load_module(const char *name);
+const char *running_config(void);
+bool engine_has(const char *feature);
 enum flavor running_flavor(void);
 
 /* engine.c. A command returns a negative errno, and sets @runner->refusal. */
@@ -86,9 +139,16 @@ void catch_up(struct runner *runner);
 void forward_calls(struct runner *runner, const struct step *step);
 __printf(4, 5) void report_problem(struct runner *runner, const char *verdict,
 				   int line, const char *fmt, ...);
+/* A fault of rxerace's own, which ends the run and is never the kernel's. */
+__printf(3, 4) void report_fault(struct runner *runner, int line,
+				 const char *fmt, ...);
 
 /* stacks.c */
+void report_stuck(struct runner *runner, const char *name, int line, pid_t tid);
+/* Follows report_stuck(), and sets @runner->broken. */
+void report_hang(struct runner *runner, const char *what);
 void set_task_stack(struct json_object *message, pid_t tid);
+bool task_is_in(pid_t tid, const char *function);
 void report_all_stacks(struct runner *runner);
 
 /* arming.c. Those that arm report a failure, and return NULL. */
@@ -108,7 +168,10 @@ struct arming *parking_of(struct runner *runner, int actor);
 
 /* kmsg.c */
 int kmsg_open(void);
-/* Appends the messages since the last call, as dmesg shows them. */
-void kmsg_read(int fd, struct buf *log);
+/*
+ * Sets @message's "text" to the records since the last call, as dmesg shows them,
+ * and adds their numbers. Returns false if there were none.
+ */
+bool kmsg_read(int fd, struct json_object *message);
 
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The kernel stacks of tasks, from /proc. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "guest/runner.h"
 #include "util/file.h"
@@ -19,6 +20,16 @@ void set_task_stack(struct json_object *message, pid_t tid)
 
 	read_task_file(task, "stack", &stack);
 	set_text(message, "stack", buf_str(&stack));
+}
+
+bool task_is_in(pid_t tid, const char *function)
+{
+	__autofree char *task = xasprintf("%d", tid);
+	__autofree char *frame = xasprintf(" %s+", function);
+	__autobuf struct buf stack = {};
+
+	read_task_file(task, "stack", &stack);
+	return strstr(buf_str(&stack), frame);
 }
 
 static void describe_threads(const char *process, struct buf *text)
@@ -47,4 +58,23 @@ void report_all_stacks(struct runner *runner)
 			describe_threads(*process, &text);
 	set_text(message, "text", buf_str(&text));
 	channel_queue(runner->channel, message);
+}
+
+void report_stuck(struct runner *runner, const char *name, int line, pid_t tid)
+{
+	struct json_object *message = message_new("stuck");
+
+	set_text(message, "actor", name);
+	set_int(message, "line", line);
+	set_task_stack(message, tid);
+	channel_queue(runner->channel, message);
+}
+
+void report_hang(struct runner *runner, const char *what)
+{
+	report_problem(runner, "hung", 0,
+		       "%s %d s after everything was released", what,
+		       runner->scenario->patience);
+	report_all_stacks(runner);
+	runner->broken = true;
 }

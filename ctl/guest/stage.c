@@ -168,6 +168,24 @@ static void note_interrupt(int signal)
 {
 }
 
+/* A process is not seen to die while another of its threads is parked. */
+static void note_crash(int signal)
+{
+	own_stage->crash = signal;
+	raise(signal);
+}
+
+static void catch_crashes(void)
+{
+	static const int signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE,
+				       SIGABRT };
+	const struct sigaction once = { .sa_handler = note_crash,
+					.sa_flags = SA_RESETHAND };
+
+	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
+		sigaction(signals[i], &once, NULL);
+}
+
 static __noreturn void process_main(void)
 {
 	const struct scenario *scenario = own_stage->scenario;
@@ -178,6 +196,7 @@ static __noreturn void process_main(void)
 		  &(struct sigaction){ .sa_handler = note_interrupt }, NULL);
 	sigaction(PARENT_DIED_SIGNAL,
 		  &(struct sigaction){ .sa_handler = note_orphaned }, NULL);
+	catch_crashes();
 	sched_setaffinity(0, sizeof(own_stage->cpus), &own_stage->cpus);
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_TRIM_THRESHOLD, INT32_MAX);
@@ -237,6 +256,24 @@ void stage_interrupt(struct stage *stage, int actor)
 		return;
 	kill_program(mailbox);
 	tgkill(stage->janitors[process].tid, mailbox->tid, INTERRUPT_SIGNAL);
+}
+
+static bool has_died(pid_t pid, siginfo_t *end)
+{
+	return pid && !waitid(P_PID, pid, end, WEXITED | WNOHANG | WNOWAIT) &&
+	       end->si_pid;
+}
+
+int stage_fatal_signal(const struct stage *stage)
+{
+	for (size_t i = 0; !stage->crash && i < stage->scenario->processes.n;
+	     i++) {
+		siginfo_t end = {};
+
+		if (has_died(stage->janitors[i].tid, &end))
+			return end.si_code == CLD_EXITED ? -1 : end.si_status;
+	}
+	return stage->crash;
 }
 
 void stage_kill_process(struct stage *stage, int process)

@@ -35,6 +35,7 @@ struct mailbox {
 /*
  * struct stage - shared by the runner and all actors
  * @janitors: each process's first thread, which only cleans up
+ * @crash: the signal of the first fault in an actors' process, or 0
  * @cpus: those that the runner could use before it began to steer
  */
 struct stage {
@@ -42,6 +43,7 @@ struct stage {
 	struct mailbox janitors[MAX_ACTORS + 2];
 	const struct scenario *scenario;
 	size_t size;
+	atomic_int crash;
 	cpu_set_t cpus;
 	struct object objects[];
 };
@@ -49,6 +51,8 @@ struct stage {
 struct stage *stage_create(const struct scenario *scenario);
 /* Starts each process that is not running, and waits for its threads. */
 int stage_start(struct stage *stage);
+/* The signal that an actors' process died of, -1 if one exited, or else 0. */
+int stage_fatal_signal(const struct stage *stage);
 void stage_kill_process(struct stage *stage, int process);
 /* Empties the objects, but for netdevs that still exist. */
 void stage_forget_objects(struct stage *stage);

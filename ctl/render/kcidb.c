@@ -121,7 +121,7 @@ static void add_incident(const struct submission *to, const char *test_id,
 static void add_details(struct json_object *test, struct json_object *result)
 {
 	static const char *const kept[] = { "scenario", "verdict", "verdicts",
-					    "runs", "known" };
+					    "runs",	"known",   "blind" };
 	struct json_object *misc = set(test, "misc", json_object_new_object());
 	__autobuf struct buf transcript = {};
 

@@ -55,7 +55,7 @@ void ktap_result(struct buf *out, struct json_object *suite,
 	for (char *at = reason; (at = strchr(at, '#'));)
 		*at = '_';
 	buf_printf(&line, "%s %zu %s", endings[grade].status, number, name);
-	if (grade != GRADE_PASS || get(result, "known"))
+	if (grade != GRADE_PASS || get(result, "known") || get(result, "blind"))
 		buf_printf(&line, " # %s%s", endings[grade].directive, reason);
 	put_lines(out, "", line.data);
 	defuse(out->data + start);

@@ -15,4 +15,7 @@ void lava_result(struct buf *out, struct json_object *suite,
 	__autofree char *name = result_name(result);
 
 	buf_printf(out, "%s %s\n", name, words[grade_of(suite, result)]);
+	/* A LAVA result has no comment, so this is a test case of its own. */
+	if (get(result, "blind"))
+		buf_printf(out, "%s.blind skip\n", name);
 }

@@ -101,19 +101,47 @@ static void put_steps(struct buf *out, struct json_object *run)
 		put_step(out, step, column);
 }
 
-static void put_findings(struct buf *out, struct json_object *run)
+/* The boot's first report is given in full as well as the run's. */
+static void put_reports(struct buf *out, struct json_object *run)
 {
-	const char *console = get_text(run, "console");
-
 	json_for_each(report, run, "reports") {
-		if (report_index) {
+		if (report_index && report != run_shown_report(run)) {
 			buf_printf(out, "  and later: %s\n",
 				   get_text(report, "title"));
 			continue;
 		}
-		buf_puts(out, "\n  The kernel reported:\n");
+		buf_printf(out, "\n  %s kernel reported:\n",
+			   get_bool(report, "boot") ? "As it booted, the" :
+						      "The");
 		put_lines(out, "    ", get_text(report, "text"));
 	}
+}
+
+static void put_leftover(struct buf *out, struct json_object *left)
+{
+	long long count = get_int(left, "count");
+	const char *name = get_text(left, "name");
+
+	buf_puts(out, "\n  rxerace found ");
+	if (text_is(left, "kind", "module"))
+		buf_printf(out, "%lld reference%s left on the module %s.\n",
+			   count, count == 1 ? "" : "s", name);
+	else if (text_is(left, "kind", "id"))
+		buf_printf(out, "%lld CM id%s that nothing will destroy.\n",
+			   count, count == 1 ? "" : "s");
+	else
+		buf_printf(out,
+			   "the %s %s still referenced after its removal.\n",
+			   get_text(left, "kind"), name);
+}
+
+static void put_findings(struct buf *out, struct json_object *run)
+{
+	const char *console = get_text(run, "console");
+
+	put_reports(out, run);
+	json_for_each(left, run, "left")
+		put_leftover(out, left);
 	json_for_each(stuck, run, "stuck") {
 		buf_printf(
 			out,
@@ -143,8 +171,9 @@ static void put_problems(struct buf *out, struct json_object *result)
 
 	json_for_each(problem, run, "problems") {
 		/* A panic is why the guest stopped, and is shown already. */
-		if (!get_int(problem, "line") && count_of(run, "reports") &&
-		    verdict_of(run) != VERDICT_ERROR)
+		if (!get_int(problem, "line") && run_drew_report(run) &&
+		    verdict_of(run) != VERDICT_ERROR &&
+		    !text_is(run, "besides", get_text(problem, "text")))
 			continue;
 		buf_puts(&text, get_text(result, "path"));
 		if (get_int(problem, "line"))
@@ -162,6 +191,9 @@ static const char *reason_of(struct json_object *result)
 
 	if (get(run, "bug"))
 		return get_text(run, "bug");
+	json_for_each(problem, run, "problems")
+		if (get_bool(problem, "voids"))
+			return get_text(problem, "text");
 	json_for_each(problem, run, "problems")
 		if (verdict_of(problem) == verdict_of(run))
 			return get_text(problem, "text");
@@ -185,6 +217,9 @@ char *result_summary(struct json_object *result)
 				   result_count(result, other));
 	if (*reason)
 		buf_printf(&text, ": %.*s", (int)strcspn(reason, "\n"), reason);
+	if (get(result, "blind"))
+		buf_printf(&text, " (blind: this kernel has no %s)",
+			   get_text(result, "blind"));
 	if (text_is(result, "known", "open"))
 		buf_puts(&text, " (a known bug)");
 	if (text_is(result, "known", "gone"))
@@ -248,6 +283,7 @@ void render_totals(struct buf *out, struct json_object *suite)
 {
 	size_t total = count_of(suite, "results");
 	const char *separator = ":";
+	size_t blind = 0;
 
 	buf_printf(out, "%zu scenario%s", total, total == 1 ? "" : "s");
 	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
@@ -261,5 +297,10 @@ void render_totals(struct buf *out, struct json_object *suite)
 			separator = ",";
 		}
 	}
+	json_for_each(result, suite, "results")
+		blind += !!get(result, "blind");
+	if (blind)
+		buf_printf(out, "; %zu of the clean %s blind", blind,
+			   blind == 1 ? "is" : "are");
 	buf_puts(out, "\n");
 }

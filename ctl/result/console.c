@@ -4,6 +4,9 @@
 
 #include "result/result.h"
 
+/* Timestamps count microseconds, and are compared as floating point. */
+#define HALF_A_TICK 5e-7
+
 static double timestamp_of(const char *line)
 {
 	return *line == '[' ? strtod(line + 1, NULL) : 0;
@@ -13,16 +16,11 @@ static double timestamp_of(const char *line)
  * Adds what the agent did not live to forward. A panic replays the whole log,
  * warnings included, so the last replay stands for the lines before it.
  */
-void log_add_console(struct buf *log, const char *console)
+void log_add_console(struct buf *log, const char *console, double forwarded)
 {
 	__autostrv struct strv lines = {};
-	double forwarded = 0, latest = 0;
+	double latest = 0;
 	size_t start = 0;
-
-	strv_split(&lines, buf_str(log), "\n");
-	strv_for_each(line, &lines)
-		forwarded = timestamp_of(*line) ?: forwarded;
-	strv_free(&lines);
 
 	strv_split(&lines, console, "\n");
 	for (size_t i = 0; i < lines.n; i++) {
@@ -33,6 +31,7 @@ void log_add_console(struct buf *log, const char *console)
 		latest = time ?: latest;
 	}
 	for (size_t i = start; i < lines.n; i++)
-		if (*lines.v[i] != '[' || timestamp_of(lines.v[i]) > forwarded)
+		if (*lines.v[i] != '[' ||
+		    timestamp_of(lines.v[i]) > forwarded + HALF_A_TICK)
 			buf_printf(log, "%s\n", lines.v[i]);
 }

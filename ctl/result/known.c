@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "result/result.h"
+#include "scenario/detector.h"
 #include "util/file.h"
 
 #define MAX_KNOWN_BYTES (1 << 20)
@@ -46,20 +47,57 @@ int known_read(struct known_list *known, const char *path)
 	return 0;
 }
 
-/* With no @title, whether the list has anything for this very scenario. */
 static bool is_listed(const struct known_list *known, const char *scenario,
 		      const char *title)
 {
 	vec_for_each(bug, known)
-		if (title ? wildcard_match(bug->scenario, scenario) &&
-				    wildcard_match(bug->title, title) :
-			    strieq(bug->scenario, scenario))
+		if (wildcard_match(bug->scenario, scenario) &&
+		    wildcard_match(bug->title, title))
 			return true;
 	return false;
 }
 
-/* Every failed run must be a listed bug, and every report must be listed. */
-void known_apply(const struct known_list *known, struct json_object *result)
+/* A result that does not list them is older, and its flavor tells. */
+static unsigned int detectors_of_result(struct json_object *result)
+{
+	__autostrv struct strv names = {};
+
+	if (!get(result, "detectors"))
+		return detectors_of_flavor(flavor_by_name(
+			get_text(get(result, "kernel"), "flavor")));
+	get_strings(result, "detectors", &names);
+	return detectors_by_names(&names);
+}
+
+/* A line names this very scenario, and the kernel could have shown each such. */
+static bool has_gone(const struct known_list *known, struct json_object *result)
+{
+	unsigned int set = detectors_of_result(result);
+	bool named = false;
+
+	vec_for_each(bug, known) {
+		if (!strieq(bug->scenario, get_text(result, "scenario")))
+			continue;
+		if (!detectors_include(set, detector_of_title(bug->title)))
+			return false;
+		named = true;
+	}
+	return named && verdict_of(result) == VERDICT_CLEAN &&
+	       !get(result, "blind");
+}
+
+static bool lists_all(const struct known_list *known, const char *scenario,
+		      struct json_object *faults)
+{
+	json_object_object_foreach(faults, title, count)
+		if (!is_listed(known, scenario, title))
+			return false;
+	return json_object_object_length(faults);
+}
+
+/* With no faults to go by, each report must be listed, and each failed run's. */
+static bool excuses_older_result(const struct known_list *known,
+				 struct json_object *result)
 {
 	const char *scenario = get_text(result, "scenario");
 	long long failed = result_count(result, VERDICT_REPRODUCED) +
@@ -67,17 +105,33 @@ void known_apply(const struct known_list *known, struct json_object *result)
 			   result_count(result, VERDICT_HUNG);
 	long long listed = 0;
 
-	if (verdict_of(result) == VERDICT_CLEAN &&
-	    is_listed(known, scenario, NULL))
-		set_text(result, "known", "gone");
 	json_for_each(report, result, "reports")
 		if (!is_listed(known, scenario, get_text(report, "title")))
-			return;
+			return false;
 	json_object_object_foreach(get(result, "bugs"), title, count)
 		if (is_listed(known, scenario, title))
 			listed += json_object_get_int64(count);
-	if (failed && listed >= failed)
-		set_text(result, "known", "open");
+	return failed && listed >= failed;
+}
+
+void known_apply(const struct known_list *known, struct json_object *result)
+{
+	struct json_object *faults = get(result, "faults");
+
+	if (has_gone(known, result)) {
+		set_text(result, "known", "gone");
+	} else if (!json_object_is_type(faults, json_type_object)) {
+		if (excuses_older_result(known, result))
+			set_text(result, "known", "open");
+	} else if (lists_all(known, get_text(result, "scenario"), faults)) {
+		if (get(result, "besides"))
+			result_add_note(
+				result,
+				"the known bug does not explain this: %s",
+				get_text(result, "besides"));
+		else
+			set_text(result, "known", "open");
+	}
 }
 
 void known_free(struct known_list *known)

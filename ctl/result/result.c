@@ -26,6 +26,7 @@ struct json_object *result_new(const struct scenario *scenario)
 	set(result, "verdicts", json_object_new_object());
 	set(result, "reports", json_object_new_array());
 	set(result, "bugs", json_object_new_object());
+	set(result, "faults", json_object_new_object());
 	set(result, "transcripts", json_object_new_object());
 	set(result, "notes", json_object_new_array());
 	set_seconds(result, "seconds", 0);
@@ -69,18 +70,67 @@ static char *transcript_hash(struct json_object *run)
 	return key_hash(&key);
 }
 
+static void add_to(struct json_object *counts, const char *key, long long more)
+{
+	set_int(counts, key, get_int(counts, key) + more);
+	if (!get_int(counts, key))
+		json_object_object_del(counts, key);
+}
+
+/* @count is more than 1 if @run's audit speaks for earlier runs as well. */
+static void count_run(struct json_object *result, struct json_object *run,
+		      long long count)
+{
+	add_to(get(result, "verdicts"), get_text(run, "verdict"), count);
+	if (get(run, "bug"))
+		add_to(get(result, "bugs"), get_text(run, "bug"), count);
+	if (get_bool(run, "has_bug"))
+		add_to(result, "runs_with_bug", count);
+	json_for_each(title, run, "faults")
+		add_to(get(result, "faults"), json_object_get_string(title),
+		       count);
+	if (get(run, "besides") && !get(result, "besides"))
+		set_text(result, "besides", get_text(run, "besides"));
+}
+
+/* Any of a guest's runs may have left what its audit found, so none is clean. */
+static long long retract_clean_runs(struct json_object *result,
+				    struct json_object *run)
+{
+	struct json_object *audit = get(run, "audit");
+	long long clean = result_count(result, VERDICT_CLEAN);
+	long long earlier = get_int(audit, "runs") - 1;
+
+	if (!audit || get_bool(audit, "passed"))
+		return 0;
+	if (earlier > clean)
+		earlier = clean;
+	add_to(get(result, "verdicts"), verdict_names[VERDICT_CLEAN], -earlier);
+	return earlier;
+}
+
+/* The run that is shown may be an earlier one than the one that was audited. */
+static void adopt_audit_findings(struct json_object *shown,
+				 struct json_object *run)
+{
+	if (get(run, "left") && !get(shown, "left"))
+		set(shown, "left", json_object_get(get(run, "left")));
+}
+
 void result_add_run(struct json_object *result, struct json_object *run)
 {
 	__autofree char *transcript = transcript_hash(run);
 
 	increment(result, "runs");
-	increment(get(result, "verdicts"), get_text(run, "verdict"));
+	count_run(result, run, 1 + retract_clean_runs(result, run));
 	increment(get(result, "transcripts"), transcript);
-	if (get(run, "bug"))
-		increment(get(result, "bugs"), get_text(run, "bug"));
+	if (get(run, "audit"))
+		set(result, "audit", json_object_get(get(run, "audit")));
+	note_run(result, run);
 	json_for_each(report, run, "reports")
 		add_report(result, report);
 	if (get(result, "run") && verdict_of(run) <= verdict_of(result)) {
+		adopt_audit_findings(get(result, "run"), run);
 		json_object_put(run);
 		return;
 	}
@@ -108,39 +158,10 @@ struct json_object *result_or_loss(struct json_object *result,
 				  "its worker process died");
 }
 
-static void add_note(struct json_object *result, char *text)
-{
-	append(result, "notes", new_text(text));
-	free(text);
-}
-
-static void add_notes(struct json_object *result, const struct kernel *kernel,
-		      const struct scenario *scenario)
-{
-	enum flavor flavor = kernel ? kernel->flavor : running_flavor();
-	enum flavor showing = scenario_flavor(scenario, flavor);
-
-	if (verdict_of(result) != VERDICT_CLEAN)
-		return;
-	if (showing != flavor)
-		add_note(
-			result,
-			xasprintf(
-				"a %s kernel cannot show this bug; --flavor %s can",
-				flavor_names[flavor], flavor_names[showing]));
-	json_for_each(step, get(result, "run"), "steps")
-		if (get_bool(step, "window_gone"))
-			add_note(
-				result,
-				xasprintf(
-					"the window at line %lld is gone, as the scenario allows",
-					get_int(step, "line")));
-}
-
 static void symbolise_reports(struct json_object *result,
 			      const struct kernel *kernel)
 {
-	struct json_object *first = item_of(get(result, "run"), "reports", 0);
+	struct json_object *first = run_shown_report(get(result, "run"));
 	__autofree char *text = NULL;
 
 	if (!kernel || !first)
@@ -172,9 +193,12 @@ struct json_object *result_of_runs(struct session *session,
 	int done = 0;
 
 	session->starting = 0;
+	session->auditing = 0;
 	for (; done < repeat && !stop; done++) {
-		struct json_object *run =
-			session_run(session, scenario, done ? 0 : RUN_DETAILED);
+		struct json_object *run = session_run(
+			session, scenario,
+			(done ? 0 : RUN_DETAILED) |
+				(done + 1 == repeat ? RUN_AUDIT : 0));
 
 		stop = ends_repeats(session, run);
 		result_add_run(result, run);
@@ -186,11 +210,12 @@ struct json_object *result_of_runs(struct session *session,
 		}
 	}
 	set_seconds(result, "seconds", now() - start - session->starting);
+	set_seconds(result, "audit_seconds", session->auditing);
 	if (done < repeat && count_of(result, "reports"))
-		add_note(
+		result_add_note(
 			result,
-			xstrdup("the other repeats need a fresh kernel, and were not run"));
-	add_notes(result, session->kernel, scenario);
+			"the other repeats need a fresh kernel, and were not run");
+	note_result(result, scenario, session->detectors);
 	symbolise_reports(result, session->kernel);
 	return result;
 }

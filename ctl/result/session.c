@@ -4,238 +4,114 @@
 #include <string.h>
 
 #include "ops/ops.h"
-#include "report/report.h"
-#include "result/result.h"
+#include "result/exchange.h"
+#include "scenario/detector.h"
 #include "util/file.h"
 #include "vm/pack.h"
 
 /* Clean-up may settle several times, and then wait, before it says anything. */
 #define SILENT_TIMEOUTS 2
+#define SILENT_PATIENCES 5
+/* An audit has several such stages, and kmemleak's scans. */
+#define AUDIT_SILENCES 4
 
-/* What is gathered while one request is being served. */
-struct exchange {
-	struct session *session;
-	const struct scenario *scenario;
-	struct json_object *run;
-	struct buf log;
-	size_t checked;
-};
-
-static void free_exchange(struct exchange *exchange)
-{
-	buf_free(&exchange->log);
-}
-
-static double silence_limit(const struct exchange *exchange)
-{
-	return exchange->session->options.timeout * SILENT_TIMEOUTS +
-	       (exchange->scenario ? exchange->scenario->patience * 3 : 0);
-}
-
-static void parse_stack(struct json_object *message)
-{
-	__autostrv struct strv stack = {};
-
-	if (!get(message, "stack"))
-		return;
-	stack_from_text(&stack, get_text(message, "stack"));
-	set_strings(message, "stack", &stack);
-}
-
-static struct json_object *describe_step(const struct scenario *scenario,
-					 size_t index)
-{
-	const struct step *step = &scenario->steps.v[index];
-	struct json_object *item = json_object_new_object();
-
-	set_int(item, "line", step->line);
-	set_text(item, "actor", scenario->actors.v[step->actor].name);
-	set_text(item, "text", step->text);
-	set_text(item, "expected", step->expected ?: "");
-	set_bool(item, "setup", step->is_setup);
-	return item;
-}
-
-static void add_step(struct exchange *exchange, struct json_object *message)
-{
-	size_t index = get_int(message, "index");
-	struct json_object *item;
-
-	if (!exchange->scenario || index >= exchange->scenario->steps.n)
-		return;
-	item = append(exchange->run, "steps",
-		      describe_step(exchange->scenario, index));
-	json_object_object_foreach(message, key, value)
-		set(item, key, json_object_get(value));
-}
-
-static void absorb(struct exchange *exchange, struct json_object *message)
-{
-	static const struct {
-		const char *kind, *list;
-	} lists[] = {
-		{ "problem", "problems" },
-		{ "stuck", "stuck" },
-		{ "trace", "trace" },
-		{ "calls", "calls" },
-	};
-	__autofree char *kind = xstrdup(get_text(message, "is"));
-
-	json_object_object_del(message, "is");
-	parse_stack(message);
-	if (streq(kind, "log"))
-		buf_puts(&exchange->log, get_text(message, "text"));
-	if (streq(kind, "tasks"))
-		set_text(exchange->run, "tasks", get_text(message, "text"));
-	if (streq(kind, "step"))
-		add_step(exchange, message);
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-		if (streq(kind, lists[i].kind))
-			append(exchange->run, lists[i].list,
-			       json_object_get(message));
-}
-
-/*
- * Marks the latest step if it drew a report, and says if the run must end. A
- * warning does no damage itself, but one that comes with another, or with a
- * wrong outcome, shows a kernel whose next step may well do some.
- */
-static bool check_new_log(struct exchange *exchange)
-{
-	struct json_object *run = exchange->run;
-	struct json_object *step =
-		item_of(run, "steps", count_of(run, "steps") - 1);
-	__cleanup(report_list_free) struct report_list reports = {};
-	const char *fresh = buf_str(&exchange->log) + exchange->checked;
-	int count = 0;
-
-	exchange->checked = exchange->log.len;
-	reports_from_log(&reports, fresh);
-	vec_for_each(report, &reports) {
-		if (!step || report->from_probing)
-			continue;
-		set_bool(step, "reported", true);
-		if (report_damages_kernel(report))
-			return true;
-		count++;
+#define DEFINE_EXCHANGE(name, session, _scenario, _run)   \
+	__cleanup(exchange_free) struct exchange name = { \
+		.guest = &(session)->guest,               \
+		.owns_guest = (session)->kernel,          \
+		.scenario = (_scenario),                  \
+		.run = (_run),                            \
 	}
-	return count > 1 || (count && !get_bool(step, "as_written"));
+
+static double silence_limit(const struct session *session,
+			    const struct exchange *exchange)
+{
+	int patience = exchange->scenario ? exchange->scenario->patience : 0;
+
+	return (session->options.timeout * SILENT_TIMEOUTS +
+		patience * SILENT_PATIENCES) *
+	       (get(exchange->run, "audit") ? AUDIT_SILENCES : 1);
 }
 
 /* Returns the "done" message, or NULL if the guest was lost or is damaged. */
-static struct json_object *await_done(struct exchange *exchange)
+static struct json_object *await_done(struct session *session,
+				      struct exchange *exchange, bool in_run)
 {
-	struct machine *machine = &exchange->session->machine;
-	struct json_object *message;
+	struct machine *machine = &session->machine;
+	double limit = silence_limit(session, exchange);
+	bool goes_on = !machine_send(machine, limit), silent;
 
-	if (machine_send(machine, silence_limit(exchange)))
-		return NULL;
-	while ((message = machine_receive(machine, silence_limit(exchange)))) {
-		bool ends_step = text_is(message, "is", "step");
+	while (goes_on) {
+		__autojson struct json_object *message =
+			machine_receive(machine, limit);
 
-		if (text_is(message, "is", "done"))
-			return message;
-		absorb(exchange, message);
-		json_object_put(message);
-		if (ends_step && check_new_log(exchange))
-			break;
+		if (text_is(message, "is", "done")) {
+			exchange_take_done(exchange, message);
+			return json_object_get(message);
+		}
+		goes_on = message && exchange_take(exchange, message);
 	}
+	if (machine->fate == MACHINE_RUNNING)
+		return NULL;
+	silent = machine->fate == MACHINE_SILENT;
+	machine_stop(machine);
+	exchange_lose(exchange, buf_str(&machine->console), silent ? limit : 0,
+		      in_run);
 	return NULL;
 }
 
-/* The step that it was in, if it got as far as the steps. */
-static void note_lost_step(struct exchange *exchange, const char *outcome)
+static int request(struct session *session, struct exchange *exchange)
 {
-	const struct scenario *scenario = exchange->scenario;
-	size_t done = count_of(exchange->run, "steps");
+	__autojson struct json_object *done =
+		await_done(session, exchange, false);
 
-	for (int setup = 1; scenario && setup >= 0; setup--) {
-		vec_for_each(step, &scenario->steps) {
-			struct json_object *item;
-
-			if (step->is_setup != setup || done--)
-				continue;
-			item = describe_step(scenario,
-					     step - scenario->steps.v);
-			set_text(item, "outcome", outcome);
-			set_bool(item, "as_written", false);
-			append(exchange->run, "steps", item);
-			return;
-		}
-	}
-}
-
-static void note_loss(struct exchange *exchange)
-{
-	struct machine *machine = &exchange->session->machine;
-	enum machine_fate fate = machine->fate;
-
-	if (fate == MACHINE_RUNNING)
-		return;
-	machine_stop(machine);
-	log_add_console(&exchange->log, buf_str(&machine->console));
-	if (fate == MACHINE_SILENT)
-		run_add_problem(exchange->run, VERDICT_HUNG, 0,
-				"the guest said nothing for %.0f s",
-				silence_limit(exchange));
-	else
-		run_add_problem(exchange->run, VERDICT_ERROR, 0,
-				"the guest stopped");
-}
-
-static int request(struct exchange *exchange)
-{
-	__autojson struct json_object *done = await_done(exchange);
-
-	if (!done)
-		note_loss(exchange);
 	return done && !get_int(done, "status") ? 0 : -1;
 }
 
-static int unpack(struct exchange *exchange, const struct buf *archive)
+static int unpack(struct session *session, struct exchange *exchange,
+		  const struct buf *archive)
 {
-	struct channel *channel = &exchange->session->machine.channel;
+	struct channel *channel = &session->machine.channel;
 	struct json_object *message = message_new("unpack");
 
 	set_int(message, "size", (long long)archive->len);
 	channel_queue(channel, message);
 	buf_add(&channel->out, archive->data, archive->len);
-	return request(exchange);
+	return request(session, exchange);
 }
 
 int session_unpack(struct session *session, const struct buf *archive,
 		   struct json_object *run)
 {
-	__cleanup(free_exchange) struct exchange exchange = { session, NULL,
-							      run };
+	DEFINE_EXCHANGE(exchange, session, NULL, run);
 
-	return unpack(&exchange, archive);
+	return unpack(session, &exchange, archive);
 }
 
 struct json_object *session_ask(struct session *session,
 				struct json_object *message,
 				struct json_object *run)
 {
-	__cleanup(free_exchange) struct exchange exchange = { session, NULL,
-							      run };
+	DEFINE_EXCHANGE(exchange, session, NULL, run);
 
 	if (session->machine.pid <= 0) {
 		json_object_put(message);
 		return NULL;
 	}
 	channel_queue(&session->machine.channel, message);
-	return await_done(&exchange);
+	return await_done(session, &exchange, false);
 }
 
-static void drop_guest(struct session *session)
+void session_drop_guest(struct session *session)
 {
 	machine_stop(&session->machine);
-	free(session->loaded);
-	session->loaded = NULL;
-	session->warned = false;
+	free(session->guest.loaded);
+	free(session->guest.earlier_report);
+	buf_free(&session->guest.boot_log);
+	session->guest = (struct guest_state){};
 }
 
-/* A guest that was given other files is not used again. */
+/* A guest that was given other files or boot options is not used again. */
 static int pack_payload(struct session *session,
 			const struct scenario *scenario)
 {
@@ -245,11 +121,13 @@ static int pack_payload(struct session *session,
 	vec_for_each(need, &scenario->needs)
 		if (need->kind == NEED_MODULE || need->kind == NEED_FILE)
 			buf_printf(&key, "%s\n", need->name);
+	strv_for_each(option, &scenario->boot)
+		buf_printf(&key, "boot %s\n", *option);
 	if (scenario_flags(scenario) & OP_SOILS_GUEST)
 		buf_puts(&key, scenario->path);
 	if (session->payload_key && streq(session->payload_key, buf_str(&key)))
 		return 0;
-	drop_guest(session);
+	session_drop_guest(session);
 	if (pack_scenario(&cpio, session->kernel, scenario))
 		return -1;
 	free(session->payload_key);
@@ -259,13 +137,24 @@ static int pack_payload(struct session *session,
 	return 0;
 }
 
-static int start_guest(struct exchange *exchange)
+/* The user's options come last, and so have the last word. */
+static int boot_for(struct session *session, const struct scenario *scenario)
 {
-	struct session *session = exchange->session;
+	struct machine_options options = session->options;
+	__autobuf struct buf append = {};
+
+	strv_for_each(option, &scenario->boot)
+		buf_printf(&append, "%s ", *option);
+	buf_puts(&append, options.append ?: "");
+	options.append = buf_str(&append);
+	return machine_start(&session->machine, session->kernel, &options);
+}
+
+static int start_guest(struct session *session, struct exchange *exchange)
+{
 	struct machine *machine = &session->machine;
 	double start = now();
-	int err = session->kernel ? machine_start(machine, session->kernel,
-						  &session->options) :
+	int err = session->kernel ? boot_for(session, exchange->scenario) :
 				    machine_start_here(machine);
 
 	if (!session->started)
@@ -278,13 +167,14 @@ static int start_guest(struct exchange *exchange)
 		session->spent = "the guest does not start";
 		return -1;
 	}
-	return session->payload.len ? unpack(exchange, &session->payload) : 0;
+	return session->payload.len ?
+		       unpack(session, exchange, &session->payload) :
+		       0;
 }
 
-static int load(struct exchange *exchange)
+static int load(struct session *session, struct exchange *exchange)
 {
 	const struct scenario *scenario = exchange->scenario;
-	struct session *session = exchange->session;
 	__autofree char *dir = scenario_directory(scenario);
 	struct json_object *message = message_new("load");
 
@@ -298,105 +188,193 @@ static int load(struct exchange *exchange)
 		set_textf(message, "max_gids", "%d",
 			  session->max_gids ?: scenario_max_gids(scenario));
 	channel_queue(&session->machine.channel, message);
-	free(session->loaded);
-	session->loaded = xstrdup(scenario->text);
-	return request(exchange);
+	free(session->guest.loaded);
+	session->guest.loaded = xstrdup(scenario->text);
+	return request(session, exchange);
 }
 
-static int make_ready(struct exchange *exchange)
+static bool has_loaded(const struct session *session,
+		       const struct scenario *scenario)
 {
-	struct session *session = exchange->session;
+	return session->guest.loaded &&
+	       streq(session->guest.loaded, scenario->text);
+}
 
+static int make_ready(struct session *session, struct exchange *exchange)
+{
 	if (session->spent) {
 		run_add_problem(exchange->run, VERDICT_ERROR, 0, "not run: %s",
 				session->spent);
 		return -1;
 	}
+	/* Taking down another scenario's netdevs could get this one the blame. */
+	if (session->guest.keeps_netdevs &&
+	    !has_loaded(session, exchange->scenario))
+		session_drop_guest(session);
 	if (session->kernel && pack_payload(session, exchange->scenario)) {
 		run_add_problem(exchange->run, VERDICT_ERROR, 0, "%s",
 				last_failure());
 		return -1;
 	}
-	if (session->machine.pid <= 0 && start_guest(exchange))
+	exchange_begin(exchange);
+	if (session->machine.pid <= 0 && start_guest(session, exchange))
 		return -1;
-	if (session->loaded && streq(session->loaded, exchange->scenario->text))
-		return 0;
-	return load(exchange);
+	return has_loaded(session, exchange->scenario) ?
+		       0 :
+		       load(session, exchange);
 }
 
-static struct json_object *take_run(struct exchange *exchange,
-				    unsigned int flags)
+static struct json_object *
+take_run(struct session *session, struct exchange *exchange, unsigned int flags)
 {
-	struct session *session = exchange->session;
 	struct json_object *message = message_new("run"), *done;
+	struct guest_state *guest = &session->guest;
 
 	set_bool(message, "detailed", flags & RUN_DETAILED);
 	set_bool(message, "record", flags & RUN_RECORD);
-	set_bool(message, "warned", session->warned || !session->kernel);
+	set_bool(message, "last", flags & RUN_LAST);
+	set_bool(message, "warned", guest->warned || !session->kernel);
 	channel_queue(&session->machine.channel, message);
 	buf_free(&session->machine.console);
-	done = await_done(exchange);
+	guest->keeps_netdevs = !(flags & RUN_LAST);
+	guest->runs++;
+	session->detectors = guest->detectors;
+	done = await_done(session, exchange, true);
 	if (done)
-		return done;
-	if (session->machine.fate != MACHINE_RUNNING)
-		note_lost_step(exchange, session->machine.fate == MACHINE_DEAD ?
-						 "the guest died" :
-						 "the guest hung");
-	note_loss(exchange);
-	check_new_log(exchange);
-	return NULL;
+		exchange_end_run(exchange, done);
+	return done;
+}
+
+static void judge(const struct exchange *exchange)
+{
+	set_text(exchange->run, "log", buf_str(&exchange->log));
+	run_judge(exchange->run, exchange->scenario);
+}
+
+static size_t count_findings(struct json_object *run)
+{
+	return count_of(run, "problems") + count_of(run, "reports") +
+	       count_of(run, "left");
+}
+
+/* What it finds joins the run, which is judged again. Returns its "done". */
+static struct json_object *take_audit(struct session *session,
+				      struct exchange *exchange)
+{
+	struct json_object *run = exchange->run, *done;
+	struct json_object *audit = set(run, "audit", json_object_new_object());
+	size_t before = count_findings(run);
+
+	set_int(audit, "runs", session->guest.runs);
+	channel_queue(&session->machine.channel, message_new("audit"));
+	done = await_done(session, exchange, false);
+	if (done)
+		exchange_end_audit(exchange, done);
+	judge(exchange);
+	set_bool(audit, "passed", count_findings(run) == before);
+	return done;
+}
+
+static bool is_sound(struct json_object *run, struct json_object *done)
+{
+	json_for_each(report, run, "reports")
+		if (get_bool(report, "damaging") && !get_bool(report, "boot"))
+			return false;
+	return done && !get_bool(done, "broken");
 }
 
 /* After a warning, only a run that went as written shows the kernel is sound. */
 static bool leaves_guest_usable(struct json_object *run,
 				struct json_object *done)
 {
-	json_for_each(report, run, "reports")
-		if (!get_bool(report, "repeatable") ||
-		    count_of(run, "problems"))
+	json_for_each(problem, run, "problems")
+		if (get_bool(problem, "taint") ||
+		    verdict_of(problem) == VERDICT_ERROR)
 			return false;
-	return done && !get_bool(done, "broken") && !get_bool(done, "soiled");
+	json_for_each(report, run, "reports")
+		if (!get_bool(report, "boot") &&
+		    (!get_bool(report, "repeatable") ||
+		     count_of(run, "problems")))
+			return false;
+	return is_sound(run, done) && !get_bool(done, "soiled");
+}
+
+/* A run whose guest cannot take another must be audited now, or never. */
+static bool wants_audit(const struct exchange *exchange,
+			struct json_object *done, unsigned int flags)
+{
+	struct json_object *run = exchange->run;
+
+	if (!is_sound(run, done) || verdict_of(run) == VERDICT_SKIPPED)
+		return false;
+	return flags & RUN_AUDIT ||
+	       scenario_is_about_leak(exchange->scenario) ||
+	       (get_bool(done, "soiled") && !run_drew_report(run));
 }
 
 static void dispose_of_guest(struct session *session, struct json_object *run,
 			     struct json_object *done)
 {
-	session->warned = count_of(run, "reports");
-	if (session->kernel) {
-		if (!leaves_guest_usable(run, done))
-			drop_guest(session);
-		return;
-	}
-	json_for_each(report, run, "reports")
-		if (get_bool(report, "damaging"))
-			done = NULL;
-	if (!session->spent && (!done || get_bool(done, "broken"))) {
+	session->guest.warned = count_of(run, "reports");
+	if (!session->kernel && !session->spent && !is_sound(run, done)) {
 		session->spent =
 			"an earlier run damaged or hung this kernel; reboot it";
 		session->machine.fate = MACHINE_SILENT;
-		drop_guest(session);
 	}
+	if (get(run, "audit") ||
+	    (session->kernel ? !leaves_guest_usable(run, done) :
+			       !!session->spent))
+		session_drop_guest(session);
 }
 
 struct json_object *session_run(struct session *session,
 				const struct scenario *scenario,
 				unsigned int flags)
 {
-	__cleanup(free_exchange) struct exchange exchange = { session, scenario,
-							      run_new() };
+	DEFINE_EXCHANGE(exchange, session, scenario, run_new());
 	__autojson struct json_object *done = NULL;
 
-	if (!make_ready(&exchange))
-		done = take_run(&exchange, flags);
-	set_text(exchange.run, "log", buf_str(&exchange.log));
-	run_judge(exchange.run, scenario);
+	if (!make_ready(session, &exchange))
+		done = take_run(session, &exchange, flags);
+	vec_for_each(point, &scenario->points)
+		if (!point->used)
+			run_add_problem(exchange.run, VERDICT_MISSED,
+					point->line, "no step uses point '%s'",
+					point->name);
+	judge(&exchange);
+	if (wants_audit(&exchange, done, flags)) {
+		double start = now();
+
+		json_object_put(done);
+		done = take_audit(session, &exchange);
+		session->auditing += now() - start;
+	}
 	dispose_of_guest(session, exchange.run, done);
 	return exchange.run;
 }
 
+struct json_object *session_audit(struct session *session,
+				  const struct scenario *scenario)
+{
+	DEFINE_EXCHANGE(exchange, session, scenario, run_new());
+	__autojson struct json_object *done = NULL;
+
+	exchange.begun = true;
+	exchange_begin(&exchange);
+	judge(&exchange);
+	done = take_audit(session, &exchange);
+	dispose_of_guest(session, exchange.run, done);
+	return exchange.run;
+}
+
+bool session_has_guest(const struct session *session)
+{
+	return session->machine.pid > 0;
+}
+
 void session_end(struct session *session)
 {
-	drop_guest(session);
+	session_drop_guest(session);
 	buf_free(&session->machine.console);
 	buf_free(&session->payload);
 	free(session->payload_key);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ops/ops.h"
+#include "scenario/detector.h"
 
 unsigned int scenario_flags(const struct scenario *scenario)
 {
@@ -54,6 +55,14 @@ bool scenario_names_bug(const struct scenario *scenario, const char *title)
 	return false;
 }
 
+/* NONE if it takes no particular one, or if none has its detector. */
+static int flavor_of_bug(const struct bug *bug)
+{
+	const struct detector *detector = detector_of_title(bug->title);
+
+	return bug->flavor == NONE && detector ? detector->flavor : bug->flavor;
+}
+
 enum flavor scenario_flavor(const struct scenario *scenario,
 			    enum flavor preferred)
 {
@@ -61,10 +70,20 @@ enum flavor scenario_flavor(const struct scenario *scenario,
 		if (need->kind == NEED_FLAVOR)
 			return flavor_by_name(need->name);
 	vec_for_each(bug, &scenario->bugs)
-		if (bug->flavor == NONE || bug->flavor == (int)preferred)
+		if (flavor_of_bug(bug) == NONE ||
+		    flavor_of_bug(bug) == (int)preferred)
 			return preferred;
-	return scenario->bugs.n ? (enum flavor)scenario->bugs.v->flavor :
+	return scenario->bugs.n ? (enum flavor)flavor_of_bug(scenario->bugs.v) :
 				  preferred;
+}
+
+size_t scenario_setup_steps(const struct scenario *scenario)
+{
+	size_t count = 0;
+
+	vec_for_each(step, &scenario->steps)
+		count += step->is_setup;
+	return count;
 }
 
 const struct arg *step_arg(const struct step *step, size_t index)

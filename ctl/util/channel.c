@@ -14,10 +14,16 @@ struct json_object *message_new(const char *kind)
 	return message;
 }
 
+void channel_queue_line(struct channel *channel, const char *line)
+{
+	buf_puts(&channel->out, line);
+	buf_puts(&channel->out, "\n");
+	channel->queued++;
+}
+
 void channel_queue(struct channel *channel, struct json_object *message)
 {
-	buf_puts(&channel->out, json_line(message));
-	buf_puts(&channel->out, "\n");
+	channel_queue_line(channel, json_line(message));
 	json_object_put(message);
 }
 

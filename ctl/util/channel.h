@@ -8,16 +8,20 @@
 
 #include "util/json.h"
 
+/* @queued counts the messages that have been queued. */
 struct channel {
 	int fd;
 	struct buf in;
 	struct buf out;
+	size_t queued;
 };
 
 /* A message whose "is" member is @kind. */
 struct json_object *message_new(const char *kind);
 /* Takes over @message. Nothing is written until channel_flush(). */
 void channel_queue(struct channel *channel, struct json_object *message);
+/* A message that has been written out already. */
+void channel_queue_line(struct channel *channel, const char *line);
 int channel_flush(struct channel *channel);
 /* One read. Returns -1 when the other side has gone. */
 int channel_fill(struct channel *channel);

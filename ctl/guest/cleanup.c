@@ -1,0 +1,169 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Ending a run: releasing every task, closing every file, removing every device. */
+#include <string.h>
+#include <unistd.h>
+
+#include "guest/audit.h"
+
+#define STUCK_POLL_US 20000
+
+void check_actors(struct runner *runner)
+{
+	int signal;
+
+	if (!runner->stage || runner->broken)
+		return;
+	signal = stage_fatal_signal(runner->stage);
+	if (signal)
+		report_fault(runner, 0,
+			     "an actor's process died in user space (%s)",
+			     signal < 0 ? "it exited" : strsignal(signal));
+}
+
+static bool any_actor_busy(const struct runner *runner)
+{
+	for (size_t i = 0; i < runner->scenario->actors.n; i++)
+		if (mailbox_busy(&runner->stage->actors[i]))
+			return true;
+	return false;
+}
+
+static bool any_thread_busy(const struct runner *runner)
+{
+	for (size_t i = 0; i < runner->scenario->processes.n; i++)
+		if (mailbox_busy(&runner->stage->janitors[i]))
+			return true;
+	return any_actor_busy(runner);
+}
+
+static bool any_device_left(const struct runner *runner)
+{
+	for (size_t i = 0; i < runner->scenario->objects.n; i++)
+		if (runner->scenario->objects.v[i].kind == OBJECT_DEV &&
+		    runner->stage->objects[i].live &&
+		    device_exists(&runner->stage->objects[i]))
+			return true;
+	return false;
+}
+
+static bool anything_left(const struct runner *runner)
+{
+	return any_thread_busy(runner) || any_device_left(runner);
+}
+
+static void report_if_busy(struct runner *runner, const char *name,
+			   const struct mailbox *mailbox)
+{
+	const struct step *steps = runner->scenario->steps.v;
+
+	if (mailbox_busy(mailbox))
+		report_stuck(runner, name,
+			     mailbox->order < 0 ? 0 :
+						  steps[mailbox->order].line,
+			     mailbox->answer.child ?: mailbox->tid);
+}
+
+/* The stagehand deletes them in order, and each waits for its last reference. */
+static void report_held_netdev(struct runner *runner)
+{
+	const struct mailbox *stagehand = &runner->stage->actors[STAGEHAND];
+
+	if (!mailbox_busy(stagehand) ||
+	    stagehand->order != ORDER_REMOVE_EVERYTHING ||
+	    !task_is_in(stagehand->tid, "netdev_run_todo"))
+		return;
+	for (size_t i = 0; i < runner->scenario->objects.n; i++) {
+		const struct object *netdev = &runner->stage->objects[i];
+
+		if (netdev->owns_netdev) {
+			report_left(runner, "netdev", netdev->netdev, 1);
+			return;
+		}
+	}
+}
+
+static void report_unfinished(struct runner *runner)
+{
+	const struct scenario *scenario = runner->scenario;
+
+	for (size_t i = 0; i < scenario->actors.n; i++)
+		report_if_busy(runner,
+			       i ? scenario->actors.v[i].name : "clean-up",
+			       &runner->stage->actors[i]);
+	for (size_t i = 0; i < scenario->processes.n; i++)
+		report_if_busy(runner, "clean-up", &runner->stage->janitors[i]);
+	report_held_netdev(runner);
+	report_hang(runner, any_thread_busy(runner) ?
+				    "still stuck" :
+				    "a device was still there");
+}
+
+/* Only a timer can end a wait that outlasts settling; the patience is for that. */
+static void await_clean_up(struct runner *runner,
+			   bool (*unfinished)(const struct runner *runner))
+{
+	double since;
+
+	settle(runner, false);
+	since = now();
+	while (!runner->broken && unfinished(runner)) {
+		bool last_look = now() - since > runner->scenario->patience;
+
+		usleep(STUCK_POLL_US);
+		settle(runner, true);
+		if (last_look && unfinished(runner))
+			report_unfinished(runner);
+	}
+}
+
+static void release_everything(struct runner *runner)
+{
+	bool armed = false;
+
+	for_each_arming(arming, runner) {
+		armed |= !!arming->step;
+		if (arming->step && arming->point && arming->actor == NONE)
+			retire_action(runner, arming);
+	}
+	if (armed) {
+		disarm_all(runner);
+		settle(runner, false);
+	}
+	if (!any_actor_busy(runner))
+		return;
+	for (size_t i = 0; i < runner->scenario->actors.n; i++)
+		stage_interrupt(runner->stage, (int)i);
+	settle(runner, false);
+}
+
+void remove_devices(struct runner *runner, int order)
+{
+	if (runner->broken)
+		return;
+	if (order == ORDER_REMOVE_DEVICES && !any_device_left(runner) &&
+	    !(scenario_flags(runner->scenario) & OP_SOILS_MODULE))
+		return;
+	mailbox_post(&runner->stage->actors[STAGEHAND], order);
+	await_clean_up(runner, anything_left);
+}
+
+void clean_up(struct runner *runner, bool everything)
+{
+	unsigned int flags = scenario_flags(runner->scenario);
+	int processes = (int)runner->scenario->processes.n;
+
+	release_everything(runner);
+	for (int i = STAGEHAND + 1; i < processes; i++)
+		mailbox_post(&runner->stage->janitors[i], ORDER_CLOSE_ALL);
+	await_clean_up(runner, any_thread_busy);
+	for (int i = STAGEHAND + 1; i < processes; i++)
+		if (flags & OP_SOILS_PROCESS && !runner->broken)
+			stage_kill_process(runner->stage, i);
+	remove_devices(runner, everything || flags & OP_SOILS_NETDEVS ?
+				       ORDER_REMOVE_EVERYTHING :
+				       ORDER_REMOVE_DEVICES);
+	stage_forget_objects(runner->stage);
+	for (size_t i = 0; i < runner->scenario->actors.n; i++)
+		if (runner->scenario->actors.v[i].is_worker)
+			runner->stage->actors[i].tid = 0;
+}
