@@ -29,9 +29,20 @@ posts_set_bad_wr() {
 		'post_recv post_send post_srq_recv' ]
 }
 
+takes_mutex_in_one_place() {
+	cd "$TOP/driver"
+	[ "$(grep -rlE 'mutex_[a-z_]*lock[a-z_]*\(&rxerace_mutex' .)" = ./engine/visit.c ]
+}
+
 check "each operation fails by its own convention" \
 	in_guest conventions.sh "$TOP/build/programs/post-two"
 check "each post that fails names a request" posts_set_bad_wr
 check "a program's destroy command can fail" is_clean destroy-fails
 check "the detach at a close cannot fail" is_not_failed detach-at-close detach
 check "a drain cannot fail" is_not_failed drain drain
+check "the mutex is taken only in a visit" takes_mutex_in_one_place
+check "no point stops a reader of the calls" in_guest visits.sh calls
+check "no point stops the device's module in the engine" in_guest visits.sh sites
+check "no point stops the engine's unloading" in_guest visits.sh unload
+check "no point stops a close that found no slot" in_guest visits.sh crowd
+check "a hard interrupt over a softirq has its own visit" in_guest visits.sh nested

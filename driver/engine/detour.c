@@ -19,6 +19,20 @@ static bool is_watched(const struct probe *probe)
 	       READ_ONCE(probe->watchers[true]);
 }
 
+/*
+ * An NMI, or the code that enters an interrupt or preempts the task, shares the
+ * visit and may reach the same probe first. Only the detour itself comes with
+ * the stack that it left, or from rxerace_call(), which keeps the frame in rbx.
+ * An interrupt's entry clears that register.
+ */
+static bool is_back(const struct visit *visit, const struct pt_regs *regs)
+{
+	const struct detour_frame *frame = READ_ONCE(visit->leaving);
+
+	return frame && (regs->sp == (unsigned long)&frame->caller ||
+			 regs->bx == (unsigned long)frame);
+}
+
 int rxerace_divert(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct probe *probe = container_of(kprobe, struct probe, kprobe);
@@ -27,7 +41,7 @@ int rxerace_divert(struct kprobe *kprobe, struct pt_regs *regs)
 	kmsan_unpoison_memory(regs, sizeof(*regs));
 	visit = rxerace_visit_find(regs->sp);
 	if (visit) {
-		if (visit->leaving && visit->probe == probe)
+		if (visit->probe == probe && is_back(visit, regs))
 			rxerace_visit_end(visit);
 		return 0;
 	}
@@ -103,7 +117,7 @@ void rxerace_detour(struct detour_frame *frame)
 		       can_copy_stack_args(frame) &&
 		       try_module_get(THIS_MODULE);
 	frame->resume = (unsigned long)hit.address;
-	WRITE_ONCE(visit->leaving, true);
+	WRITE_ONCE(visit->leaving, frame);
 	if (watch_return)
 		call_and_watch_return(frame, &hit);
 }

@@ -228,9 +228,9 @@ int rxerace_devices_show(struct seq_file *file, void *unused)
 
 void rxerace_set_sites(const struct rxerace_site *sites)
 {
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	WRITE_ONCE(device_sites, sites);
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 }
 EXPORT_SYMBOL_GPL(rxerace_set_sites);
 
@@ -289,11 +289,11 @@ int rxerace_site_check(struct request *req, const struct point *point)
 
 int rxerace_sites_show(struct seq_file *file, void *unused)
 {
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	for (const struct rxerace_site *site = device_sites; site && site->name;
 	     site++)
 		seq_printf(file, "device:%s\n", site->name);
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 	return 0;
 }
 

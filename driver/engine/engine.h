@@ -5,7 +5,8 @@
  * rxerace_spinlock, under which no other lock is taken. Everything that it
  * touches lives in fixed tables.
  *
- * rxerace_mutex serialises arming, disarming and probe registration.
+ * rxerace_mutex serialises arming, disarming and probe registration. Take it
+ * only with rxerace_mutex_lock(), which keeps points from stopping its holder.
  */
 #ifndef RXERACE_ENGINE_H
 #define RXERACE_ENGINE_H
@@ -26,6 +27,8 @@
 #define SYMBOL_SIZE 128
 #define REPLY_SIZE 256
 #define REGISTER_ARGS 6
+
+struct detour_frame;
 
 /*
  * struct session - an open control file
@@ -142,15 +145,16 @@ enum settler {
 /*
  * struct visit - a task that is running the engine's code
  * @task: NULL in a free slot. Only that task writes the other members.
- * @in_interrupt: it is an interrupt on top of @task that is visiting
+ * @context: 0 for @task itself, or else which interrupt on top of it
  * @probe: the probe that sent it here, which stays registered meanwhile
- * @leaving: it is on its way back to @probe, which must let it through once
+ * @leaving: its detour, once it is on its way back to @probe, which must let it
+ *	through once
  */
 struct visit {
 	struct task_struct *task;
-	bool in_interrupt;
+	unsigned int context;
 	struct probe *probe;
-	bool leaving;
+	const struct detour_frame *leaving;
 	enum settler settler;
 };
 
@@ -172,6 +176,8 @@ __printf(3, 4) int rxerace_refuse(struct request *req, int err, const char *fmt,
 struct visit *rxerace_visit_find(unsigned long sp);
 struct visit *rxerace_visit_begin(unsigned long sp);
 void rxerace_visit_end(struct visit *visit);
+void rxerace_mutex_lock(void);
+void rxerace_mutex_unlock(void);
 void rxerace_visits_drain(const struct probe *probe);
 enum settler rxerace_settler(const struct task_struct *task);
 unsigned int rxerace_visits_refused(void);

@@ -225,10 +225,10 @@ static int with_blank_point(struct request *req,
 	struct point *point;
 	int err;
 
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	point = blank_point(req);
 	err = point ? use(req, point) : -ENOSPC;
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 	return err;
 }
 
@@ -244,12 +244,12 @@ int rxerace_prepare(struct request *req)
 
 static void disarm_many(const struct session *owner, bool any_owner)
 {
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	for (int i = 0; i < MAX_POINTS; i++)
 		if (rxerace_points[i].armed &&
 		    (any_owner || rxerace_points[i].owner == owner))
 			disarm(&rxerace_points[i]);
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 }
 
 void rxerace_disarm_owned(const struct session *owner)
@@ -271,11 +271,11 @@ int rxerace_disarm(struct request *req)
 		disarm_many(req->session, !req->session);
 		return 0;
 	}
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	point = find_point(name);
 	if (point)
 		disarm(point);
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 	return point ? 0 :
 		       rxerace_refuse(req, -ENOENT, "'%s' is not armed", name);
 }
@@ -290,7 +290,7 @@ void rxerace_point_put(struct point *point)
 
 int rxerace_points_show(struct seq_file *file, void *unused)
 {
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	for (int i = 0; i < MAX_POINTS; i++) {
 		const struct point *point = &rxerace_points[i];
 
@@ -304,6 +304,6 @@ int rxerace_points_show(struct seq_file *file, void *unused)
 				   " pending" :
 				   "");
 	}
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 	return 0;
 }

@@ -162,7 +162,7 @@ void rxerace_probe_keep(struct session *session, struct probe *probe,
 
 void rxerace_probes_forget(struct session *session)
 {
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	for (int i = 0; i < MAX_PROBES; i++) {
 		if (__test_and_clear_bit(i, session->prepared[true])) {
 			rxerace_probe_watch(&probes[i], true, -1);
@@ -171,7 +171,7 @@ void rxerace_probes_forget(struct session *session)
 		if (__test_and_clear_bit(i, session->prepared[false]))
 			rxerace_probe_put(&probes[i]);
 	}
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 }
 
 static void follow_module(struct probe *probe, struct module *module,
@@ -194,19 +194,15 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
 {
 	bool loaded = state == MODULE_STATE_COMING;
-	struct visit *visit;
 
 	if (!loaded && state != MODULE_STATE_GOING)
 		return NOTIFY_DONE;
-	visit = rxerace_visit_begin(current_stack_pointer);
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	for (struct probe *probe = probes; probe < probes + MAX_PROBES; probe++)
 		if (probe->users)
 			follow_module(probe, module, loaded);
 	rxerace_record_module(module, loaded);
-	mutex_unlock(&rxerace_mutex);
-	if (visit)
-		rxerace_visit_end(visit);
+	rxerace_mutex_unlock();
 	return NOTIFY_OK;
 }
 

@@ -147,7 +147,7 @@ static int start(struct request *req, const char *name)
 /* Stops @owner's recording, or anyone's if that is NULL. */
 void rxerace_record_stop(const struct session *owner)
 {
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	if (calls && (!owner || owner == recorder)) {
 		for (size_t i = 0; i < ARRAY_SIZE(copy_probes); i++)
 			if (copy_probes[i].addr)
@@ -155,7 +155,7 @@ void rxerace_record_stop(const struct session *owner)
 		unregister_ftrace_function(&tracer);
 		discard();
 	}
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 }
 
 /* MODULE... | off */
@@ -170,9 +170,9 @@ int rxerace_record(struct request *req)
 		rxerace_record_stop(NULL);
 		return 0;
 	}
-	mutex_lock(&rxerace_mutex);
+	rxerace_mutex_lock();
 	err = start(req, name);
-	mutex_unlock(&rxerace_mutex);
+	rxerace_mutex_unlock();
 	return err;
 }
 
@@ -222,9 +222,9 @@ static ssize_t calls_read(struct file *file, char __user *to, size_t size,
 
 		if (*position >= MAX_CALLS)
 			return done ?: -EOVERFLOW;
-		mutex_lock(&rxerace_mutex);
+		rxerace_mutex_lock();
 		len = format_call(line, *position);
-		mutex_unlock(&rxerace_mutex);
+		rxerace_mutex_unlock();
 		if (!len)
 			break;
 		if (copy_to_user(to + done, line, len))

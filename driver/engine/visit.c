@@ -11,13 +11,31 @@
 
 #define DRAIN_TIMEOUT (10 * HZ)
 
+#define ON_INTERRUPT_STACK BIT(0)
+#define IN_HARD_INTERRUPT BIT(1)
+
 static struct visit visits[MAX_VISITS];
 static atomic_t refused;
+/* Users of the mutex that found no slot. No visit begins while there is one. */
+static atomic_t slotless;
+/* Under rxerace_mutex: what its holder must undo. */
+static struct visit *holder_visit;
+static bool holder_is_slotless;
 
-/* Handlers of int3 count as NMIs, so only the stack tells the real context. */
-static bool is_interrupt_stack(unsigned long sp)
+/*
+ * The same in a kprobe handler as in the code that it interrupts. A handler of
+ * int3 counts as an NMI, and each NMI as a hard interrupt too. The stack alone
+ * is not enough, because softirqs and hard interrupts share one.
+ */
+static unsigned int context_of(unsigned long sp)
 {
-	return !object_is_on_stack((void *)sp);
+	unsigned int context = 0;
+
+	if (!object_is_on_stack((void *)sp))
+		context |= ON_INTERRUPT_STACK;
+	if (hardirq_count() / HARDIRQ_OFFSET > nmi_count() / NMI_OFFSET)
+		context |= IN_HARD_INTERRUPT;
+	return context;
 }
 
 /* The visit of the current task, or of the interrupt, that runs on @sp. */
@@ -25,33 +43,74 @@ struct visit *rxerace_visit_find(unsigned long sp)
 {
 	for (struct visit *visit = visits; visit < visits + MAX_VISITS; visit++)
 		if (READ_ONCE(visit->task) == current &&
-		    visit->in_interrupt == is_interrupt_stack(sp))
+		    visit->context == context_of(sp))
 			return visit;
 	return NULL;
 }
 
-struct visit *rxerace_visit_begin(unsigned long sp)
+static struct visit *claim_slot(unsigned long sp)
 {
 	for (struct visit *visit = visits; visit < visits + MAX_VISITS;
 	     visit++) {
 		if (!READ_ONCE(visit->task) &&
 		    !cmpxchg(&visit->task, NULL, current)) {
-			visit->in_interrupt = is_interrupt_stack(sp);
+			visit->context = context_of(sp);
 			return visit;
 		}
 	}
-	atomic_inc(&refused);
 	return NULL;
+}
+
+struct visit *rxerace_visit_begin(unsigned long sp)
+{
+	struct visit *visit = atomic_read(&slotless) ? NULL : claim_slot(sp);
+
+	if (!visit)
+		atomic_inc(&refused);
+	return visit;
 }
 
 void rxerace_visit_end(struct visit *visit)
 {
-	visit->in_interrupt = false;
-	visit->leaving = false;
+	visit->context = 0;
+	visit->leaving = NULL;
 	WRITE_ONCE(visit->settler, SETTLER_NONE);
 	WRITE_ONCE(visit->probe, NULL);
 	/* Pairs with the cmpxchg() of the next owner. */
 	smp_store_release(&visit->task, NULL);
+}
+
+/*
+ * A task that parked with the mutex, or in its queue, could never be disarmed,
+ * so this is always a visit. It cannot wait for a slot, because it may be about
+ * to release the tasks that have them all.
+ */
+void rxerace_mutex_lock(void)
+{
+	struct visit *visit = NULL;
+	bool is_slotless = false;
+
+	if (!rxerace_visit_find(current_stack_pointer)) {
+		visit = claim_slot(current_stack_pointer);
+		is_slotless = !visit;
+	}
+	if (is_slotless)
+		atomic_inc(&slotless);
+	mutex_lock(&rxerace_mutex);
+	holder_visit = visit;
+	holder_is_slotless = is_slotless;
+}
+
+void rxerace_mutex_unlock(void)
+{
+	struct visit *visit = holder_visit;
+	bool is_slotless = holder_is_slotless;
+
+	mutex_unlock(&rxerace_mutex);
+	if (is_slotless)
+		atomic_dec(&slotless);
+	if (visit)
+		rxerace_visit_end(visit);
 }
 
 /*
