@@ -10,7 +10,21 @@ TMP=$(mktemp -d)
 KERNEL_SOURCE=$("$TOP/scripts/kernel-source" --quiet)
 export PATH=$PATH:/usr/sbin:/sbin
 failures=0
-trap 'rm -rf "$TMP"; exit $((failures > 0))' EXIT
+
+# The script's own status stands, so that one that dies midway has failed.
+finish() {
+	rm -rf "$TMP"
+	((failures == 0)) || exit 1
+}
+
+# A command outside any check has failed, so some checks may not have run.
+stumble() {
+	failures=$((failures + 1))
+	echo "not ok - line $1 of $0, outside any check: $2"
+}
+
+trap finish EXIT
+trap 'stumble "$LINENO" "$BASH_COMMAND"' ERR
 
 # check NAME COMMAND...: the command runs with errexit, and passes on 0.
 check() {
@@ -65,7 +79,8 @@ guest_shell() {
 
 # holds FILTER: the jq filter is true of the last output.
 holds() {
-	jq -e "$@" "$TMP/out" > /dev/null && return
+	# Before 1.7, jq -e succeeds on an empty input.
+	grep -q '[^[:space:]]' "$TMP/out" && jq -e "$@" "$TMP/out" > /dev/null && return
 	echo "does not hold: $*" >&2
 	jq -c '.results[]? | {scenario, verdicts, bugs, problems: .run.problems}' "$TMP/out" >&2
 	return 1

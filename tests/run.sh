@@ -21,7 +21,8 @@ trap 'rm -rf "$LOGS"' EXIT
 export LOGS
 export -f run_one
 # shellcheck disable=SC2016
-printf '%s\0' "$@" | xargs -0 -n 1 -P "${TEST_JOBS:-2}" bash -c 'run_one "$1"' -
+printf '%s\0' "$@" | xargs -0 -n 1 -P "${TEST_JOBS:-2}" bash -c 'run_one "$1"' - ||
+	echo "not ok - the tests were cut short" > "$LOGS/run.sh.status"
 
 count() {
 	cat "$LOGS"/* | grep -c "^$1 - "

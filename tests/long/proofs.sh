@@ -15,7 +15,12 @@ qkey_is_uninitialised() {
 	holds ".results[0].reports[0].stack | .[0] == \"cma_make_mc_event\" and index(\"$2\")"
 }
 
-for name in $("$RXERACE" list --format json | jq -r '.scenarios[] | select(.unfix).scenario'); do
+# The files say what must be proven, so a broken listing cannot shorten that.
+shopt -s nullglob
+patches=("$TOP"/tests/races/*.unfix.patch)
+check "there are fixes to prove" test ${#patches[@]} -gt 0
+for patch in "${patches[@]}"; do
+	name=$(basename "$patch" .unfix.patch)
 	check "$name is proven" rx 0 verify "$name"
 done
 check "the reject faults" reject_faults
