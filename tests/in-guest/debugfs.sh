@@ -96,6 +96,18 @@ for file in *; do
 	setpriv --reuid 1000 sh -c "! cat $file && ! echo all > $file" 2> /dev/null
 done
 
+echo "-- a command needs CAP_SYS_ADMIN, even on a file that root opened"
+for file in arm check control disarm drain mark record release remove settle; do
+	for who in --reuid=1000 --bounding-set=-sys_admin; do
+		if setpriv $who dd status=none <<< 'mark intruder' > $file 2> /tmp/refusal; then
+			echo "$file took a command after setpriv $who"
+			exit 1
+		fi
+		grep -q 'Operation not permitted' /tmp/refusal
+	done
+done
+lacks intruder < trace
+
 echo "-- a smaller GID table"
 gids=(/sys/class/infiniband/rxe0/ports/1/gids/*)
 [ ${#gids[@]} -gt 8 ]
