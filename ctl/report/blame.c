@@ -20,6 +20,9 @@ static const char *const reporters[] = {
 	"valid_state", "mark_lock*", "mark_usage", "lockdep_rcu_suspicious",
 	"__might_resched", "*__might_sleep", "__schedule_bug", "spin_bug", "spin_dump",
 	"assign_lock_key", "bad_page", "sched_show_task", "nmi_*_backtrace*",
+	"kmemleak_alloc*", "kmemleak_vmalloc", "*create_object", "*kcsan*", "rwlock_bug",
+	"object_err", "*slab_err", "print_trailer", "check_bytes_and_report",
+	"check_preemption_disabled", "fail_dump",
 	NULL,
 };
 
@@ -31,41 +34,51 @@ static const char *const helpers[] = {
 	"*write_lock*", "*write_trylock*", "*write_unlock*", "mutex_*", "__mutex_*",
 	"rt_mutex_*", "osq_*", "down", "*down_read*", "*down_write*", "down_trylock",
 	"*up_read*", "*up_write*", "*bh_enable*", "*bh_disable*", "trace_hardirqs_*",
-	"*might_fault*", "debug_check_no_locks_freed",
+	"*might_fault*", "debug_check_no_locks_freed", "owner_on_cpu", "trace_softirq*",
+	"*perf_trace*", "*seqprop_assert*", "lock_page*", "unlock_page*", "*folio_unlock*",
 	/* Counts and containers */
 	"refcount_*", "kref_*", "*ref_tracker*", "*kobject_*", "put_device",
 	"*list_add*", "*list_del*", "*list_move*", "*list_replace*", "*list_splice*",
 	"klist_*", "rb_*", "__rb_*", "xas_start", "xas_load", "xas_find*", "ida_free",
 	"*rhashtable_lookup*", "*debug_object*", "*_is_static_object",
+	"*cleanup_srcu_struct*", "iput", "iput_final", "ihold", "*dput*", "drop_nlink",
 	/* Memory and strings */
 	"*malloc*", "*zalloc*", "*calloc*", "*krealloc*", "*kmem_cache*", "*slab_*",
 	"allocate_slab", "*alloc_page*", "__alloc_frozen_pages*", "*folio_alloc*", "warn_alloc",
-	"kfree", "kvfree", "*kfree_skb*", "__phys_addr", "check_heap_object", "*check_object*",
+	"kfree", "kvfree", "*kfree_skb*", "__phys_addr", "*check_heap_object", "*check_object*",
 	"*memcpy*", "*memmove*", "*memset*", "*memcmp*", "*memchr*", "*memdup*",
 	"*strcmp*", "*strncmp*", "*strcpy*", "*strncpy*", "*strlcpy*", "*strscpy*",
 	"*strlen*", "*strnlen*", "*strchr*", "*strstr*", "*strdup*", "*strndup*",
 	"read_word_at_a_time", "__fortify_*", "fortify_panic", "crc32*",
 	"*copy_to_user*", "*copy_from_user*", "*copy_*to_iter*", "*copy_*from_iter*",
-	"*get_user*", "*put_user*",
+	"copy_*_kernel_nofault",
+	"*get_user*", "*put_user*", "copyin", "copyout", "*strnstr*", "crc16*", "crc_itu_t",
+	"extract_user_to_sg", "extract_iter_to_sg", "*filemap_alloc_folio*",
+	"__filemap_get_folio*", "pagecache_get_page", "*read_cache_page*",
+	"do_read_cache_folio", "find_lock_entries", "truncate_inode_pages_range",
 	/* Printing */
 	"*printk*", "*snprintf", "*scnprintf", "*asprintf*", "*string*", "*pointer*",
-	"va_format", "_dev_info", "_dev_warn", "_dev_err", "*hex_dump*",
+	"va_format", "*dev_info*", "*dev_notice*", "*dev_warn*", "*dev_err*", "*dev_crit*",
+	"*dev_alert*", "*dev_emerg*", "*hex_dump*", "*print_tainted*", "get_taint",
+	"*panic*", "warn_bogus*", "*assertfail*", "arch_stack_walk", "stack_trace_*",
 	/* Work, timers and waking */
 	"*queue_work*", "*queue_delayed_work*", "insert_work", "*flush_work*",
 	"*cancel_work_sync", "__cancel_work_timer", "*grab_pending", "drain_workqueue",
 	"destroy_workqueue", "*del_timer*", "*timer_delete*", "lock_timer_base", "__mod_timer",
-	"complete", "*wait_for_completion*", "*__wake_up*", "finish_wait", "kthread_stop",
+	"complete", "*wait_for_completion*", "*__wake_up*", "finish_wait", "kthread_stop*",
+	"sk_stop_timer_sync",
 	/* The driver core */
 	"*device_add*", "*device_del*", "*device_unregister*", "*device_destroy*",
 	"*device_release*", "device_remove_file", "*sysfs_remove*", "add_uevent_var",
-	"*unregister_netdev*", "*_indirect_thunk_*",
+	"*unregister_netdev*", "*_indirect_thunk_*", "get_device_parent",
+	"devres_release_all", "device_for_each_child*", "rollback_registered*",
 	NULL,
 };
 
 static const char *const waits[] = {
 	"*sched*", "*switch*", "*wait*", "*completion*", "*_lock*", "*_slowlock*",
 	"*down*", "*rwsem*", "*synchronize*", "*rcu_barrier*", "*kthread*",
-	"*cancel_delayed_work*",
+	"*cancel_delayed_work*", "msleep*", "usleep_range*",
 	NULL,
 };
 
@@ -83,7 +96,12 @@ static const char *const dispatchers[] = {
 	"vfs_read*", "vfs_write*", "vfs_ioctl", "*_sys_ioctl", "*_sys_connect",
 	"do_dentry_open", "*mmap_region", "sock_sendmsg*", "sock_recvmsg*",
 	"*sock_release", "rtnetlink_rcv_msg", "netlink_dump", "__fput",
-	"task_work_run", "*exit_to_user*",
+	"task_work_run", "*exit_to_user*", "*_run_timers*", "run_timer_softirq",
+	"run_ksoftirqd", "start_secondary", "vfs_iter_*", "do_iter_*", "new_sync_*",
+	"*compat_ioctl*", "blkdev_ioctl", "do_mmap", "vfs_open", "__sys_setsockopt",
+	"sock_common_setsockopt", "__sys_listen", "kernel_listen", "kernel_accept",
+	"sk_common_release", "sock_mmap", "sock_do_ioctl", "sock_ioctl",
+	"compat_sock_ioctl*", "nfnetlink_rcv_msg", "*_sys_socketpair", "__do_fault",
 	NULL,
 };
 
@@ -185,6 +203,8 @@ static const struct frame *blame_stall(const struct frames *frames,
 	vec_for_each(frame, frames) {
 		if (!can_be_at_fault(frames, frame, format))
 			continue;
+		if (strstr(frame->name, "smp_call_function"))
+			return frame;
 		if (name_matches(frame->name, dispatchers))
 			return entry ?: frame;
 		if (frame->ours && !first)
@@ -201,12 +221,25 @@ const struct frame *blame(const struct frames *frames,
 {
 	if (format->kind == REPORT_HUNG_TASK)
 		return blame_hang(frames, format);
-	if (format->kind == REPORT_STALL)
+	if (format->flags & FORMAT_LOOP)
 		return blame_stall(frames, format);
 	vec_for_each(frame, frames)
 		if (can_be_at_fault(frames, frame, format))
 			return frame;
 	return NULL;
+}
+
+static const char *without_syscall_prefix(const char *name)
+{
+	static const char *const prefixes[] = {
+		"__se_sys_", "__do_sys_", "____sys_", "___sys_",  "__sys_",
+		"ksys_",     "__x64_",	  "__ia32_",  "__arm64_", "__se_",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (skip_prefix(name, prefixes[i]))
+			return name + strlen(prefixes[i]);
+	return name;
 }
 
 void title_add_function(struct buf *title, const struct frame *frame,
@@ -218,9 +251,10 @@ void title_add_function(struct buf *title, const struct frame *frame,
 		return;
 	if (kind == REPORT_HUNG_TASK && name_matches(name, grace_periods))
 		name = "synchronize_rcu";
-	else if (name_matches(name, PATTERNS("__x64_sys_*", "__ia32_sys_*",
-					     "__se_sys_*", "__do_sys_*")))
-		name = strstr(name, "sys_") ?: name;
+	else if (kind == REPORT_STALL && strstr(name, "smp_call_function"))
+		name = "smp_call_function";
+	else
+		name = without_syscall_prefix(name);
 	buf_puts(title, " in ");
 	buf_puts(title, name);
 }

@@ -5,8 +5,6 @@
 
 #include "report/internal.h"
 
-#define PANIC_TITLE_MAX 100
-
 static const char *const text_patchers[] = {
 	"*text_poke*",
 	"poke_int3_handler",
@@ -28,24 +26,35 @@ static void read_function(struct frames *frames, struct span where)
 		*vec_push(frames) = frame;
 }
 
-static const char *outer_function(const struct frames *frames)
+static const struct frame *outer_frame(const struct frames *frames)
 {
 	vec_for_each(frame, frames)
 		if (!frame->inlined)
-			return frame->name;
-	return "";
+			return frame;
+	return NULL;
+}
+
+static const char *outer_function(const struct frames *frames)
+{
+	const struct frame *frame = outer_frame(frames);
+
+	return frame ? frame->name : "";
 }
 
 /* The function that the registers name, or failing that, the header. */
 static void read_top(struct frames *top, const struct extent *extent,
 		     const char *trace)
 {
-	struct span where = { extent->header.words.start, trace };
+	bool dump = extent->header.format->flags & FORMAT_DUMP;
+	struct span where = { dump ? extent->text.start :
+				     extent->header.words.start,
+			      trace };
 	const char *ip = words_find(where, PATTERNS("RIP: 0010:", "pc : "));
 
 	if (ip)
 		read_function(top, (struct span){ ip, trace });
-	if (!*outer_function(top)) {
+	if (!*outer_function(top) &&
+	    extent->header.format->kind != REPORT_OTHER) {
 		top->n = 0;
 		read_function(top, where);
 	}
@@ -56,6 +65,10 @@ static const char *find_trace(const struct extent *extent)
 	struct span body = { extent->body, extent->text.end };
 	struct frame named;
 
+	if (extent->header.format->flags & FORMAT_DUMP)
+		return body.start;
+	if (extent->header.format->kind == REPORT_LEAK)
+		return words_find(body, PATTERNS("backtrace")) ?: body.end;
 	if (extent->header.format->flags & FORMAT_BARE_STACK)
 		return frame_parse(&named, body.start) ?: body.start;
 	return words_find(body, PATTERNS("Call Trace:", "Call trace:")) ?:
@@ -86,7 +99,10 @@ static void read_named(struct frames *named, const struct extent *extent)
 	const char *culprit = extent->header.format->culprit;
 	struct span where = { extent->body, extent->text.end };
 
-	where.start = culprit ? words_find(where, PATTERNS(culprit)) : NULL;
+	if (culprit)
+		where.start = words_find(where, PATTERNS(culprit));
+	else if (!(extent->header.format->flags & FORMAT_AS_NAMED))
+		return;
 	if (where.start)
 		frames_read(named, where);
 }
@@ -97,6 +113,8 @@ static const struct frame *find_culprit(const struct frames *named,
 {
 	const struct frame *frame = blame(named, format);
 
+	if (format->flags & FORMAT_AS_NAMED)
+		frame = outer_frame(named);
 	/* A probe on a locking function makes us seem to take the lock. */
 	if (frame && !frame->ours)
 		return frame;
@@ -107,58 +125,6 @@ static const struct frame *find_culprit(const struct frames *named,
 		if (!helper->inlined && !helper->ours)
 			return helper;
 	return NULL;
-}
-
-static void add_access(struct buf *title, const struct extent *extent)
-{
-	const char *access = words_find(
-		extent->text, PATTERNS("Read of size", "Write of size",
-				       "Read at addr", "Write at addr"));
-
-	if (access)
-		buf_puts(title, *access == 'R' ? " Read" : " Write");
-}
-
-/* Up to the end of the line, or to what came next if lines were joined. */
-static void add_message(struct buf *title, const char *word)
-{
-	const char *const *next_line =
-		PATTERNS("CPU: %d", "[ ", "[%d.", "Kernel Offset");
-
-	for (;;) {
-		const char *end = word_end(word);
-
-		buf_add(title, word,
-			end - word > FIELD_MAX ? FIELD_MAX : end - word);
-		word = end + strspn(end, " \t");
-		if (word == word_end(word) || title->len > PANIC_TITLE_MAX ||
-		    words_match_any(word, next_line))
-			return;
-		buf_puts(title, " ");
-	}
-}
-
-static char *make_title(const struct format *format,
-			const struct extent *extent,
-			const struct frame *culprit)
-{
-	const struct span *capture = &extent->header.capture;
-	struct buf title = {};
-
-	for (const char *at = format->title; *at; at++) {
-		if (*at != '$')
-			buf_add(&title, at, 1);
-		else if (*++at == '1')
-			buf_add(&title, capture->start,
-				capture->end - capture->start);
-		else if (*at == 'A')
-			add_access(&title, extent);
-		else if (*at == 'M')
-			add_message(&title, extent->header.words.end);
-		else
-			title_add_function(&title, culprit, format->kind);
-	}
-	return buf_take(&title);
 }
 
 static char *copy_lines(struct span lines)
@@ -173,15 +139,6 @@ static char *copy_lines(struct span lines)
 		text[len++] = '\n';
 	text[len] = '\0';
 	return text;
-}
-
-static double first_timestamp(const struct extent *extent)
-{
-	const char *stamp = words_find(
-		(struct span){ extent->text.start, extent->header.words.start },
-		PATTERNS("[%d.%d]", "[ %d.%d]"));
-
-	return stamp ? strtod(stamp + 1, NULL) : 0;
 }
 
 static int find_pid(const struct extent *extent)
@@ -212,14 +169,20 @@ void report_describe(struct report *report, const struct extent *extent)
 	if (assertion)
 		format = assertion_format(&extent->header,
 					  outer_function(&stack));
+	else if (format->flags & FORMAT_DUMP)
+		format = dump_format(&extent->header,
+				     (struct span){ extent->body,
+						    extent->text.end });
 	culprit = find_culprit(&named, &stack, format);
 
 	*report = (struct report){
 		.kind = format->kind,
-		.title = make_title(format, extent, culprit),
+		.title = make_title(format, extent, &stack, culprit),
 		.text = copy_lines(extent->text),
 		.pid = find_pid(extent),
-		.time = first_timestamp(extent),
+		.time = first_timestamp((struct span){
+			extent->text.start, extent->header.words.start }),
+		.untitled = format->flags & FORMAT_DUMP,
 		.repeatable = assertion && format->kind == REPORT_WARNING &&
 			      extent->bare && !extent->fatal,
 		.ours = culprit && culprit->ours,

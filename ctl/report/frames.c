@@ -28,8 +28,21 @@ static const char *const stack_ends[] = {
 	"The buggy address",
 	"Uninit was",
 	"Local variable",
-	"kfence-#",
+	"kfence-#%d: 0x",
+	"kfence-#%d [0x",
 	"Showing all locks",
+	NULL,
+};
+
+/* These may come before a stack too, so they end only one that has begun. */
+static const char *const next_stacks[] = {
+	"Call Trace:",
+	"Call trace:",
+	"CPU: %d PID:",
+	"CPU: %d UID:",
+	/* KCSAN's other access */
+	"to 0x%x of %d bytes",
+	"page last free",
 	NULL,
 };
 
@@ -55,9 +68,9 @@ static const char *skip_location(struct frame *frame, const char *text)
 		return skip_optional(end, " %s/%s:%d");
 	if (*text == ':')
 		return NULL;
-	end = words_match(text, " %s:%d [inline]", NULL);
+	end = words_match(text, " %p:%d [inline]", NULL);
 	frame->inlined = end;
-	if (end || !words_match(text, " (%s:%d", NULL))
+	if (end || !words_match(text, " (%p:%d", NULL))
 		return end ?: words_match(text, " (??:?)", NULL);
 	return skip_optional(skip_optional(text, " (%a)"), ")");
 }
@@ -132,9 +145,7 @@ const char *frames_read(struct frames *frames, struct span where)
 	while (frames->n < STACK_DEPTH_MAX &&
 	       frame_next_before(&frame, &where, stack_ends)) {
 		if (!frames->n)
-			where.end =
-				words_find(where, PATTERNS("Call Trace:", "Call trace:")) ?:
-					where.end;
+			where.end = words_find(where, next_stacks) ?: where.end;
 		*vec_push(frames) = frame;
 	}
 	return where.start;

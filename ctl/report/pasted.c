@@ -12,10 +12,20 @@
 /* A header nearer to the window's end than this may lack part of its report. */
 #define WINDOW_MARGIN (REPORT_BODY_MAX + 2 * REPORT_AFTERMATH_MAX)
 
+/*
+ * struct window - the part of the input that is at hand
+ * @text: the part
+ * @scanned: how much of it has been searched
+ * @reported: as in &struct scanner
+ * @sequel: likewise
+ * @weak_first: the first report so far only stands in for a better one
+ */
 struct window {
 	struct buf text;
 	size_t scanned;
 	bool reported;
+	enum sequel sequel;
+	bool weak_first;
 };
 
 static const char *const compat_entries[] = {
@@ -66,13 +76,42 @@ static struct report *make_room(struct report_list *reports,
 	return known;
 }
 
-static void take_report(struct pasted *pasted, const struct extent *extent,
-			const char *window)
+/* Prose may start with "BUG" too, and a reply may quote a part of a stack. */
+static bool is_worth_keeping(const struct pasted *pasted,
+			     const struct report *report, bool loose)
 {
+	if (report->untitled)
+		return report->stack.n && (report->pid || !pasted->reports.n);
+	return report->kind != REPORT_INJECTION &&
+	       (!loose || report->stack.n || report->time);
+}
+
+static struct report *make_room_in_front(struct report_list *reports)
+{
+	if (reports->n == REPORTS_MAX)
+		report_free(&reports->v[--reports->n]);
+	(void)vec_push(reports);
+	memmove(reports->v + 1, reports->v,
+		(reports->n - 1) * sizeof(*reports->v));
+	return reports->v;
+}
+
+static void take_report(struct pasted *pasted, const struct extent *extent,
+			struct window *window)
+{
+	bool loose = extent->header.format->flags & FORMAT_LOOSE;
 	struct report report, *room;
+	bool weak;
 
 	report_describe(&report, extent);
-	room = make_room(&pasted->reports, &report);
+	weak = report.untitled || report.kind == REPORT_NO_MEMORY ||
+	       (loose && !report.stack.n);
+	if (!is_worth_keeping(pasted, &report, loose))
+		room = NULL;
+	else if (window->weak_first && !weak)
+		room = make_room_in_front(&pasted->reports);
+	else
+		room = make_room(&pasted->reports, &report);
 	if (!room) {
 		report_free(&report);
 		return;
@@ -80,10 +119,11 @@ static void take_report(struct pasted *pasted, const struct extent *extent,
 	*room = report;
 	if (room != pasted->reports.v)
 		return;
+	window->weak_first = weak;
 	free(pasted->kernel);
 	pasted->kernel = find_release(extent->text);
-	pasted->compat =
-		is_compat(room, (struct span){ window, extent->text.end });
+	pasted->compat = is_compat(room, (struct span){ window->text.data,
+							extent->text.end });
 }
 
 static void scan_window(struct pasted *pasted, struct window *window,
@@ -96,15 +136,17 @@ static void scan_window(struct pasted *pasted, struct window *window,
 		.limit = text + window->text.len - margin,
 		.end = text + window->text.len,
 		.reported = window->reported,
+		.sequel = window->sequel,
 	};
 	struct extent extent;
 
 	while (scanner_next(&scanner, &extent))
-		take_report(pasted, &extent, text);
+		take_report(pasted, &extent, window);
 	if (scanner.at - scanner.floor > REPORT_LEAD_MAX)
 		scanner.floor = scanner.at - REPORT_LEAD_MAX;
 	window->scanned = scanner.at - scanner.floor;
 	window->reported = scanner.reported;
+	window->sequel = scanner.sequel;
 	buf_drop_front(&window->text, scanner.floor - text);
 }
 

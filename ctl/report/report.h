@@ -47,6 +47,7 @@ enum report_kind {
  * @time: the timestamp of its first line in seconds, or 0
  * @repeatable: the kernel is sound, and prints this again once
  *	clear_warn_once has been written. Only a bare WARN_ON() is.
+ * @untitled: a stack dump with no header, which syzbot would not name
  * @ours: the function at fault is one of rxerace's own
  * @from_probing: KMSAN's view of the kernel patching its text for a probe,
  *	which says nothing about the code under test
@@ -60,6 +61,7 @@ struct report {
 	int pid;
 	double time;
 	bool repeatable;
+	bool untitled;
 	bool ours;
 	bool from_probing;
 };
@@ -90,7 +92,9 @@ void report_list_free(struct report_list *reports);
 
 /*
  * struct pasted - what a mail or a console log says
- * @reports: the first few with distinct titles, in order
+ * @reports: the first few with distinct titles, in order, except that a bare
+ *	stack or a failed allocation gives up the first place to a real report.
+ *	Notes of fault injection are left out.
  * @kernel: the release that made the first one, or NULL
  * @compat: it came from a 32-bit process
  */

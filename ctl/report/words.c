@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Stepping through words, and matching patterns against them. */
 #include <ctype.h>
+#include <string.h>
 
 #include "report/internal.h"
 
@@ -8,6 +9,11 @@
 static bool is_gap(char c)
 {
 	return c == ' ' || c == '>' || (c >= '\t' && c <= '\r');
+}
+
+bool is_name_char(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
 }
 
 const char *skip_gap(const char *text)
@@ -45,6 +51,10 @@ static bool field_takes(char field, unsigned char c)
 		return isxdigit(c);
 	case 's':
 		return c && !is_gap(c);
+	case 'p':
+		return is_name_char(c) || (c && strchr("./+-~", c));
+	case 'c':
+		return c && c != '+';
 	default:
 		return c;
 	}
@@ -62,6 +72,7 @@ static const char *match_field(const char *text, char field, const char *rest,
 			       struct span *capture)
 {
 	const char *at = text, *end = NULL;
+	bool captures = field == 's' || field == 'c';
 
 	if (!text)
 		return NULL;
@@ -70,10 +81,9 @@ static const char *match_field(const char *text, char field, const char *rest,
 	while (!end && at - text < FIELD_MAX && field_takes(field, *at)) {
 		at++;
 		if (may_end_field(at, field, *rest))
-			end = words_match(at, rest,
-					  field == 's' ? NULL : capture);
+			end = words_match(at, rest, captures ? NULL : capture);
 	}
-	if (end && capture && field == 's')
+	if (end && capture && captures)
 		*capture = (struct span){ text, at };
 	return end;
 }
@@ -113,4 +123,15 @@ const char *words_find(struct span where, const char *const *patterns)
 		if (words_match_any(word, patterns))
 			return word;
 	return NULL;
+}
+
+const char *words_find_last(struct span where, const char *const *patterns)
+{
+	const char *last = NULL, *word;
+
+	while ((word = words_find(where, patterns))) {
+		last = word;
+		where.start = next_word(word);
+	}
+	return last;
 }

@@ -23,6 +23,10 @@ static void fuzz_log(const char *log)
 
 	reports_from_log(&reports, log);
 	check(&reports);
+	vec_for_each(report, &reports)
+		if (report->offset >= strlen(log) ||
+		    (report > reports.v && report->offset <= report[-1].offset))
+			abort();
 	report_list_free(&reports);
 	stack_from_text(&stack, log);
 	free(hung_task_title(&stack));

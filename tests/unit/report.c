@@ -4,19 +4,11 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "logs/lines.h"
 #include "logs/logs.h"
 
 /* cmocka has a fail() of its own, so it comes after util.h. */
 #include <cmocka.h>
-
-#define CUT "------------[ cut here ]------------\n"
-#define END "---[ end trace 0000000000000000 ]---\n"
-#define AT(function) function "+0x1a/0x40\n"
-#define OWN(function) function "+0x1a/0x40 [rxerace]\n"
-#define RIP(frame) "RIP: 0010:" frame
-#define TRACE(frames) "Call Trace:\n <TASK>\n" frames " </TASK>\n"
-#define WARNED(frame) "WARNING: CPU: 0 PID: 9 at a/b.c:1 " frame
-#define CALLER TRACE(AT("dump_stack_lvl") AT("culprit") AT("vfs_write"))
 
 static struct report_list reports;
 
@@ -91,6 +83,28 @@ static const struct {
 	{ WARNED(AT("__flush_work")) CALLER, "WARNING in culprit" },
 	{ WARNED(AT("__flush_work")), "WARNING in __flush_work" },
 	{ WARNED(AT("__x64_sys_close")), "WARNING in sys_close" },
+	{ WARNED(AT("__se_sys_close")), "WARNING in close" },
+	{ WARNED(AT("cleanup_srcu_struct")) CALLER, "WARNING in culprit" },
+	{ WARNED(AT("kvmalloc_node")) CALLER,
+	  "WARNING: kmalloc bug in culprit" },
+	{ WARNED(AT("proc_register")) CALLER,
+	  "WARNING: proc registration bug in culprit" },
+	{ "WARNING: CPU: 0 PID: 9 at kernel/locking/lockdep.c:1 " AT(
+		  "lockdep_unregister_key") CALLER,
+	  "WARNING in culprit" },
+	{ "kernel BUG at mm/usercopy.c:1!\n" RIP(AT("usercopy_abort")) CALLER,
+	  "BUG: bad usercopy in culprit" },
+	{ "WARNING: possible circular locking dependency detected\n"
+	  "ffff8880 (a){+.+.}-{3:3}, at: inner a/b.c:1 [inline]\n"
+	  "ffff8880 (a){+.+.}-{3:3}, at: " AT("named") CALLER,
+	  "possible deadlock in named" },
+	{ "WARNING: possible recursive locking detected\n(lock), at: " AT(
+		  "__flush_workqueue") CALLER,
+	  "possible deadlock in __flush_workqueue" },
+	{ "Kernel panic - not syncing: stack-protector: Kernel stack is corrupted in: " AT(
+		  "culprit")
+		  TRACE(AT("panic") AT("__stack_chk_fail") AT("culprit")),
+	  "kernel panic: stack is corrupted in culprit" },
 	{ "WARNING: CPU: 0 PID: 9 at " AT("refcount_warn_saturate") CALLER,
 	  "WARNING: refcount bug in culprit" },
 	{ "WARNING: lib/refcount.c:28 at 0x0, CPU#0: a/9\n" CALLER,
@@ -203,7 +217,7 @@ static void ordinary_messages_are_no_reports(void **state)
 		"Spectre V2 : WARNING: Unprivileged eBPF is enabled\n"
 		"INFO: lockdep is turned off.\n"
 		"INFO: NMI handler took too long to run: 1.2 msecs\n"
-		"Kernel command line: panic=-1 oops=panic\n" CUT CALLER);
+		"Kernel command line: panic=-1 oops=panic\n" CUT);
 	assert_int_equal(reports.n, 0);
 }
 
@@ -276,9 +290,10 @@ static void damage_goes_by_kind(void **state)
 {
 	const unsigned long damaging = BIT(REPORT_OOPS) | BIT(REPORT_KASAN) |
 				       BIT(REPORT_REFCOUNT) | BIT(REPORT_LIST) |
-				       BIT(REPORT_PANIC);
+				       BIT(REPORT_PANIC) | BIT(REPORT_KFENCE) |
+				       BIT(REPORT_CORRUPTION);
 
-	for (int kind = REPORT_WARNING; kind <= REPORT_PANIC; kind++) {
+	for (int kind = REPORT_WARNING; kind <= REPORT_OTHER; kind++) {
 		struct report report = { .kind = kind };
 
 		assert_int_equal(report_damages_kernel(&report),
@@ -325,6 +340,8 @@ static void hangs_are_named_for_who_waits(void **state)
 		    "INFO: task hung in cma_remove_one");
 	assert_hang("__wait_rcu_gp synchronize_net dev_close",
 		    "INFO: task hung in synchronize_rcu");
+	assert_hang("msleep netdev_run_todo rtnl_dellink",
+		    "INFO: task hung in netdev_run_todo");
 	assert_hang("schedule", "INFO: task hung in schedule");
 	assert_hang("", "INFO: task hung");
 }
