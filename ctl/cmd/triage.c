@@ -93,7 +93,9 @@ static struct json_object *examine(const struct pasted *pasted,
 	struct json_object *answer = json_object_new_object();
 
 	set_int(answer, "schema", RESULT_SCHEMA);
-	set_text(answer, "title", report->title);
+	/* With no "PID:" line it is a piece of some report, whose title is lost. */
+	set_text(answer, "title",
+		 report->untitled && !report->pid ? "" : report->title);
 	set_strings(answer, "stack", &report->stack);
 	set_text(answer, "kernel", pasted->kernel ?: "");
 	set_text(answer, "nearest_kernel", nearest_kernel(pasted->kernel));
@@ -122,7 +124,9 @@ static void render_answer(struct buf *out, struct json_object *answer,
 {
 	__autobuf struct buf text = {};
 
-	buf_printf(&text, "title:     %s\n", get_text(answer, "title"));
+	buf_printf(&text, "title:     %s\n",
+		   *get_text(answer, "title") ? get_text(answer, "title") :
+						"none; there is only a stack");
 	put_list(&text, "stack:", answer, "stack");
 	buf_printf(&text, "kernel:    %s; the nearest is --kernel %s\n",
 		   *get_text(answer, "kernel") ? get_text(answer, "kernel") :

@@ -19,6 +19,10 @@ enum flavor report_flavor(const struct report *report)
 	case REPORT_LOCKDEP:
 	case REPORT_ATOMIC_SLEEP:
 	case REPORT_LIST:
+	case REPORT_LEAK:
+	/* No flavor has these two, but KASAN sees the harm that they warn of. */
+	case REPORT_KFENCE:
+	case REPORT_KCSAN:
 		return FLAVOR_KASAN;
 	case REPORT_OOPS:
 		/* KASAN's shadow turns a NULL dereference into another fault. */
@@ -79,18 +83,32 @@ static void consider_racer(struct draft *draft, const char *rule,
 					  xstrdup(rule);
 }
 
+/* The bug as a kernel of ours would name it, if that can be told. */
+static void write_bug(struct buf *text, const struct report *report)
+{
+	enum flavor flavor = report_flavor(report);
+	const char *place = strstr(report->title, " in ");
+
+	if (report->untitled || report->kind == REPORT_KCSAN)
+		return;
+	if (report->kind == REPORT_KFENCE)
+		buf_printf(text, "bug     KASAN: *%s\n", place ?: "");
+	else if (flavor == FLAVOR_STOCK || skip_prefix(report->title, "K"))
+		buf_printf(text, "bug     %s\n", report->title);
+	else
+		buf_printf(text, "bug     %s: %s\n", flavor_names[flavor],
+			   report->title);
+}
+
 static void write_draft(struct draft *draft, const struct report *report,
 			char *const *line, const struct strv *functions,
 			const char *actors)
 {
-	enum flavor flavor = report_flavor(report);
-	bool named = flavor == FLAVOR_STOCK || skip_prefix(report->title, "K");
 	struct buf text = {};
 	bool in_steps = false;
 
-	buf_printf(&text, "title   Drafted from a report\nbug     %s%s%s\n",
-		   named ? "" : flavor_names[flavor], named ? "" : ": ",
-		   report->title);
+	buf_puts(&text, "title   Drafted from a report\n");
+	write_bug(&text, report);
 	buf_printf(&text, "device  r0 192.0.2.1/24\n%s", actors);
 	for (; *line && !skip_prefix(*line, "frames "); line++) {
 		bool is_step = (*line)[strcspn(*line, ": ")] == ':';
