@@ -18,6 +18,7 @@
 
 /*
  * struct options - a parsed command line
+ * @auto_flavor: each scenario gets a flavor that can show its bug
  * @repeat: 0 if it was not given
  * @shard: from 1 to @shards
  * @budget: seconds, or 0 for no limit
@@ -27,6 +28,7 @@ struct options {
 	struct kernel_options kernel;
 	struct machine_options machine;
 	struct strv patches;
+	bool auto_flavor;
 	bool unfix;
 	bool here;
 	bool chose_kernel;
@@ -79,8 +81,11 @@ void scenarios_free(struct scenario_list *scenarios);
 /* The patches for @scenario: its un-fix if @unfix, then @more. */
 void patches_for(struct strv *patches, const struct scenario *scenario,
 		 bool unfix, const struct strv *more);
+/* The kernel options for @scenario, which may be NULL, with "auto" made definite. */
+struct kernel_options kernel_options_for(const struct options *options,
+					 const struct scenario *scenario);
 /* NULL if the scenario's un-fix applies, otherwise why not. Caller frees. */
-char *unfix_problem(const struct kernel_options *kernel,
+char *unfix_problem(const struct options *options,
 		    const struct scenario *scenario, int *status);
 /* As kernel_get(), with the un-fix that @options ask for; says how it will run. */
 struct kernel *kernel_for(const struct options *options,

@@ -120,15 +120,29 @@ void patches_for(struct strv *patches, const struct scenario *scenario,
 	strv_add_all(patches, more);
 }
 
-char *unfix_problem(const struct kernel_options *kernel,
+/* A finished build stays as it is, and a pass on it may be blind. */
+struct kernel_options kernel_options_for(const struct options *options,
+					 const struct scenario *scenario)
+{
+	struct kernel_options kernel = options->kernel;
+	int fixed = kernel_fixed_flavor(&kernel);
+
+	if (options->auto_flavor && scenario &&
+	    (fixed == NONE || (kernel.config && fixed == FLAVOR_STOCK)))
+		kernel.flavor = scenario_flavor(scenario, FLAVOR_STOCK);
+	return kernel;
+}
+
+char *unfix_problem(const struct options *options,
 		    const struct scenario *scenario, int *status)
 {
 	__autofree char *path = scenario_sibling(scenario, "unfix.patch");
+	struct kernel_options kernel = kernel_options_for(options, scenario);
 
 	*status = EXIT_SKIPPED;
 	if (!file_exists(path))
 		return xasprintf("there is no %s", base_name(path));
-	*status = kernel_try_patch(kernel, path);
+	*status = kernel_try_patch(&kernel, path);
 	if (!*status)
 		return NULL;
 	if (skip_prefix(last_failure(), path))
@@ -150,6 +164,7 @@ void announce_accelerator(void)
 struct kernel *kernel_for(const struct options *options,
 			  const struct scenario *scenario, int *status)
 {
+	struct kernel_options chosen = kernel_options_for(options, scenario);
 	__autostrv struct strv patches = {};
 	struct kernel *kernel;
 
@@ -159,7 +174,7 @@ struct kernel *kernel_for(const struct options *options,
 		return NULL;
 	}
 	patches_for(&patches, scenario, options->unfix, &options->patches);
-	kernel = kernel_get(&options->kernel, &patches, status);
+	kernel = kernel_get(&chosen, &patches, status);
 	if (kernel)
 		announce_accelerator();
 	return kernel;

@@ -9,46 +9,37 @@
 #include "explore/explore.h"
 #include "render/render.h"
 #include "util/file.h"
-#include "util/jobs.h"
 #include "vm/cache.h"
+#include "vm/pack.h"
 
 #define DEFAULT_CONFIRMATIONS 20
-#define PROGRESS_SECONDS 5
-/* A sweep adds and removes a device for each place, and a small one is quick. */
-#define SWEEP_GIDS 32
 
 /*
- * struct sweep - the state of the command
+ * struct search - the state of the command
  * @dir: holds the places, and a journal line for each that has been tried
- * @todo: the indexes of the places that are left
  */
-struct sweep {
+struct search {
 	struct exploration exploration;
 	const struct options *options;
 	struct json_object *report;
 	char *dir;
 	int journal;
-	VEC(size_t) todo;
-	size_t done;
-	size_t found;
 	double start;
-	double shown;
 };
 
-static void free_sweep(struct sweep *sweep)
+static void free_search(struct search *search)
 {
-	session_end(&sweep->exploration.session);
-	strv_free(&sweep->exploration.racers);
-	json_object_put(sweep->exploration.sweep);
-	json_object_put(sweep->report);
-	close_fd(&sweep->journal);
-	free(sweep->todo.v);
-	free(sweep->dir);
+	session_end(&search->exploration.session);
+	strv_free(&search->exploration.racers);
+	json_object_put(search->exploration.sweep);
+	json_object_put(search->report);
+	close_fd(&search->journal);
+	free(search->dir);
 }
 
-static int confirmations(const struct sweep *sweep)
+static int confirmations(const struct search *search)
 {
-	return sweep->options->repeat ?: DEFAULT_CONFIRMATIONS;
+	return search->options->repeat ?: DEFAULT_CONFIRMATIONS;
 }
 
 static int choose_racers(struct exploration *exploration,
@@ -94,16 +85,17 @@ static int check_racers(const struct exploration *exploration)
 	return fail("--with: %s", cause ? cause + 2 : last_failure());
 }
 
-static char *journal_dir(const struct sweep *sweep)
+static char *journal_dir(const struct search *search)
 {
-	const struct options *options = sweep->options;
+	const struct options *options = search->options;
 	__autobuf struct buf key = {};
 	__autofree char *hash = NULL;
 
-	key_add(&key, sweep->exploration.session.kernel->modules);
-	key_add(&key, sweep->exploration.scenario->text);
+	key_add(&key, search->exploration.session.kernel->modules);
+	key_add(&key, search->exploration.scenario->text);
 	key_add(&key, options->machine.append ?: "");
-	strv_for_each(racer, &sweep->exploration.racers)
+	key_add_scenario_files(&key, search->exploration.scenario);
+	strv_for_each(racer, &search->exploration.racers)
 		key_add(&key, *racer);
 	buf_printf(&key, "%d %d/%d", options->machine.cpus, options->shard,
 		   options->shards);
@@ -111,25 +103,18 @@ static char *journal_dir(const struct sweep *sweep)
 	return cache_path("sweep/%s", hash);
 }
 
-static void note_answer(struct json_object *place, struct json_object *answer)
-{
-	json_object_object_foreach(answer, key, value)
-		if (!streq(key, "index"))
-			set(place, key, json_object_get(value));
-}
-
 /* A line that was cut short is no answer, and its place is tried again. */
-static void replay_journal(struct sweep *sweep)
+static void replay_journal(struct search *search)
 {
 	__autostrv struct strv lines = {};
 	__autobuf struct buf text = {};
 
-	read_fd(sweep->journal, &text);
+	read_fd(search->journal, &text);
 	strv_split(&lines, buf_str(&text), "\n");
 	strv_for_each(line, &lines) {
 		__autojson struct json_object *answer =
 			json_tokener_parse(*line);
-		struct json_object *place = item_of(sweep->exploration.sweep,
+		struct json_object *place = item_of(search->exploration.sweep,
 						    "places",
 						    get_int(answer, "index"));
 
@@ -142,9 +127,9 @@ static void replay_journal(struct sweep *sweep)
 }
 
 /* Returns 0, or the status to exit with. */
-static int trace_sequence(struct sweep *sweep)
+static int trace_sequence(struct search *search)
 {
-	struct exploration *exploration = &sweep->exploration;
+	struct exploration *exploration = &search->exploration;
 	__autojson struct json_object *result =
 		result_new(exploration->scenario);
 	__autobuf struct buf transcript = {};
@@ -152,11 +137,11 @@ static int trace_sequence(struct sweep *sweep)
 
 	progress("tracing %s", exploration->scenario->name);
 	run = session_run(&exploration->session, exploration->scenario,
-			  RUN_RECORD);
+			  RUN_RECORD | RUN_AUDIT);
 	result_add_run(result, run);
 	if (get(run, "bug") && verdict_of(run) != VERDICT_ERROR) {
-		add_plain_finding(exploration, get_text(run, "bug"),
-				  confirmations(sweep), sweep->report);
+		add_plain_finding(exploration, run, confirmations(search),
+				  search->report);
 		return 0;
 	}
 	if (verdict_of(run) == VERDICT_CLEAN) {
@@ -169,30 +154,30 @@ static int trace_sequence(struct sweep *sweep)
 	return verdict_of(run) == VERDICT_SKIPPED ? EXIT_SKIPPED : EXIT_HARNESS;
 }
 
-static int load_places(struct sweep *sweep)
+static int load_places(struct search *search)
 {
-	__autofree char *places = xasprintf("%s/places.json", sweep->dir);
-	__autofree char *journal = xasprintf("%s/journal", sweep->dir);
+	__autofree char *places = xasprintf("%s/places.json", search->dir);
+	__autofree char *journal = xasprintf("%s/journal", search->dir);
 	int status = 0;
 
 	if (file_exists(places))
-		sweep->exploration.sweep = json_load(places);
-	if (!sweep->exploration.sweep) {
-		sweep->exploration.sweep = json_object_new_object();
-		status = trace_sequence(sweep);
+		search->exploration.sweep = json_load(places);
+	if (!search->exploration.sweep) {
+		search->exploration.sweep = json_object_new_object();
+		status = trace_sequence(search);
 		if (status)
 			return status;
-		if (remove_tree(sweep->dir) ||
-		    json_save(places, sweep->exploration.sweep))
+		if (remove_tree(search->dir) ||
+		    json_save(places, search->exploration.sweep))
 			return EXIT_HARNESS;
 	}
-	sweep->journal =
+	search->journal =
 		open(journal, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	if (sweep->journal < 0) {
+	if (search->journal < 0) {
 		fail_at(journal, 0, "%m");
 		return EXIT_HARNESS;
 	}
-	replay_journal(sweep);
+	replay_journal(search);
 	return status;
 }
 
@@ -210,73 +195,45 @@ static bool is_in_shard(const struct options *options,
 	return in_shard(options, strtoull(hash, NULL, 16));
 }
 
-static struct json_object *place_of_job(const struct sweep *sweep, size_t job)
+static void write_journal(size_t index, struct json_object *answer, void *data)
 {
-	return item_of(sweep->exploration.sweep, "places", sweep->todo.v[job]);
-}
-
-static struct json_object *try_job(size_t job, void *data)
-{
-	struct sweep *sweep = data;
-
-	return try_place(&sweep->exploration, place_of_job(sweep, job));
-}
-
-static void end_jobs(void *data)
-{
-	session_end(&((struct sweep *)data)->exploration.session);
-}
-
-static bool record_job(size_t job, struct json_object *given, void *data)
-{
-	__autojson struct json_object *answer =
-		given ?: json_object_new_object();
-	struct sweep *sweep = data;
+	const struct search *search = data;
 	__autofree char *line = NULL;
 
-	if (!given) {
-		set_text(answer, "outcome", "error");
-		set_text(answer, "why", "its worker process died");
-	}
-	note_answer(place_of_job(sweep, job), answer);
-	set_int(answer, "index", (long long)sweep->todo.v[job]);
+	set_int(answer, "index", (long long)index);
 	line = xasprintf("\n%s\n", json_line(answer));
-	if (write_all(sweep->journal, line, strlen(line)))
+	if (write_all(search->journal, line, strlen(line)))
 		fail("cannot write the sweep's journal: %m");
-
-	sweep->done++;
-	sweep->found += !!get(answer, "bug");
-	if (now() - sweep->shown > PROGRESS_SECONDS) {
-		sweep->shown = now();
-		progress("%zu of %zu places tried, %zu with a report",
-			 sweep->done, sweep->todo.n, sweep->found);
-	}
-	return !sweep->options->budget ||
-	       now() - sweep->start < sweep->options->budget;
 }
 
-static void try_all_places(struct sweep *sweep)
+static void try_all_places(struct search *search)
 {
-	json_for_each(place, sweep->exploration.sweep, "places") {
-		if (!is_in_shard(sweep->options, place))
+	const struct options *options = search->options;
+	struct sweep sweep = {
+		.exploration = &search->exploration,
+		.workers = options->jobs,
+		.deadline = options->budget ? search->start + options->budget :
+					      0,
+		.record = write_journal,
+		.data = search,
+	};
+
+	json_for_each(place, search->exploration.sweep, "places") {
+		if (!is_in_shard(options, place))
 			set_text(place, "outcome", "other_shard");
 		if (!get(place, "outcome"))
-			*vec_push(&sweep->todo) = place_index;
+			*vec_push(&sweep.todo) = place_index;
 	}
-	/* Workers must not share the guest that made the trace. */
-	if (sweep->options->jobs > 1)
-		end_jobs(sweep);
-	sweep->shown = now();
-	jobs_run(&(struct jobs){ sweep->todo.n, sweep->options->jobs, try_job,
-				 end_jobs, record_job, sweep });
+	sweep_run(&sweep);
+	free(sweep.todo.v);
 }
 
-static int save_finding(struct sweep *sweep, struct json_object *finding,
+static int save_finding(struct search *search, struct json_object *finding,
 			size_t number)
 {
-	const char *out = sweep->options->out;
+	const char *out = search->options->out;
 	__autofree char *id =
-		xasprintf("%s-%zu", sweep->exploration.scenario->name, number);
+		xasprintf("%s-%zu", search->exploration.scenario->name, number);
 	__autofree char *path = xasprintf("%s/%s.race", out, id);
 	__autoscenario struct scenario *scenario =
 		scenario_parse(path, get_text(finding, "text"));
@@ -288,28 +245,28 @@ static int save_finding(struct sweep *sweep, struct json_object *finding,
 	set_text(result, "id", id);
 	set_text(result, "scenario", id);
 	set_text(result, "path", path);
-	return out_save_result(sweep->options, result, scenario,
-			       sweep->exploration.session.kernel);
+	return out_save_result(search->options, result, scenario,
+			       search->exploration.session.kernel);
 }
 
-static int publish(struct sweep *sweep)
+static int publish(struct search *search)
 {
-	struct json_object *report = sweep->report;
-	const char *dir = sweep->options->out;
+	struct json_object *report = search->report;
+	const char *dir = search->options->out;
 	__autobuf struct buf out = {};
 
-	count_outcomes(sweep->exploration.sweep, report);
-	set_seconds(report, "seconds", now() - sweep->start);
+	count_outcomes(search->exploration.sweep, report);
+	set_seconds(report, "seconds", now() - search->start);
 	json_for_each(finding, report, "findings") {
 		if (!get(finding, "result"))
 			continue;
-		if (dir && save_finding(sweep, finding, finding_index + 1))
+		if (dir && save_finding(search, finding, finding_index + 1))
 			return -1;
 		append(report, "results",
 		       json_object_get(get(finding, "result")));
 		json_object_object_del(finding, "result");
 	}
-	if (streq(sweep->options->format, "json"))
+	if (streq(search->options->format, "json"))
 		buf_printf(&out, "%s\n", json_pretty(report));
 	else
 		render_exploration(&out, report);
@@ -328,32 +285,33 @@ static int exit_status(struct json_object *report)
 	return EXIT_CLEAN;
 }
 
-static int explore(struct sweep *sweep)
+static int explore(struct search *search)
 {
-	__autoclose int lock = cache_lock(sweep->dir);
-	int status = lock < 0 ? EXIT_HARNESS : load_places(sweep);
+	__autoclose int lock = cache_lock(search->dir);
+	int status = lock < 0 ? EXIT_HARNESS : load_places(search);
 
 	if (status)
 		return status;
-	try_all_places(sweep);
+	try_all_places(search);
 	/* A finding is confirmed on the device that "run" will give it. */
-	end_jobs(sweep);
-	sweep->exploration.session.max_gids = 0;
-	collect_findings(&sweep->exploration, confirmations(sweep),
-			 sweep->report);
-	if (publish(sweep))
+	search->exploration.session.max_gids = 0;
+	collect_findings(&search->exploration, confirmations(search),
+			 search->report);
+	if (publish(search))
 		return EXIT_HARNESS;
-	if (sweep->done == sweep->todo.n)
-		remove_tree(sweep->dir);
-	return exit_status(sweep->report);
+	if (!get_int(get(search->report, "counts"), "untried"))
+		remove_tree(search->dir);
+	return exit_status(search->report);
 }
 
 int cmd_explore(const struct options *options)
 {
 	__cleanup(scenarios_free) struct scenario_list scenarios = {};
 	__autokernel struct kernel *kernel = NULL;
-	__cleanup(free_sweep) struct sweep sweep = {
+	__cleanup(free_search) struct search search = {
 		.exploration.session.options = options->machine,
+		.exploration.script = variant_at,
+		.exploration.point = WINDOW_POINT,
 		.options = options,
 		.report = suite_new(),
 		.journal = -1,
@@ -362,24 +320,24 @@ int cmd_explore(const struct options *options)
 
 	if (scenario_read_one(&scenarios, &options->args))
 		return EXIT_USAGE;
-	sweep.exploration.scenario = scenarios.v[0];
-	if (choose_racers(&sweep.exploration, &options->with) ||
-	    check_racers(&sweep.exploration) ||
+	search.exploration.scenario = scenarios.v[0];
+	if (choose_racers(&search.exploration, &options->with) ||
+	    check_racers(&search.exploration) ||
 	    (options->out && make_directories(options->out)))
 		return EXIT_USAGE;
 	kernel = kernel_for(options, scenarios.v[0], &status);
 	if (!kernel)
 		return status;
 
-	sweep.exploration.session.kernel = kernel;
-	sweep.exploration.session.max_gids = SWEEP_GIDS;
-	sweep.start = now();
-	sweep.dir = journal_dir(&sweep);
-	cache_hold(sweep.dir);
-	set_text(sweep.report, "kernel", kernel->release);
-	set_strings(sweep.report, "command", &options->words);
-	set_text(sweep.report, "scenario", scenarios.v[0]->name);
-	set_strings(sweep.report, "with", &sweep.exploration.racers);
-	set(sweep.report, "findings", json_object_new_array());
-	return explore(&sweep);
+	search.exploration.session.kernel = kernel;
+	search.exploration.session.max_gids = SWEEP_GIDS;
+	search.start = now();
+	search.dir = journal_dir(&search);
+	cache_hold(search.dir);
+	set_text(search.report, "kernel", kernel->release);
+	set_strings(search.report, "command", &options->words);
+	set_text(search.report, "scenario", scenarios.v[0]->name);
+	set_strings(search.report, "with", &search.exploration.racers);
+	set(search.report, "findings", json_object_new_array());
+	return explore(&search);
 }

@@ -94,10 +94,37 @@ static int check_same(const struct part *a, const struct part *b,
 		a->path, key, ours, theirs);
 }
 
+/* With --flavor auto, shards may begin on different flavors of one kernel. */
+static int check_kernels(const struct part *a, const struct part *b)
+{
+	if (!get_bool(a->suite, "auto_flavor") ||
+	    !get_bool(b->suite, "auto_flavor"))
+		return check_same(a, b, "kernel");
+	json_for_each(ours, b->suite, "results") {
+		struct json_object *kernel = get(ours, "kernel");
+
+		json_for_each(theirs, a->suite, "results") {
+			struct json_object *other = get(theirs, "kernel");
+
+			if (kernel &&
+			    text_is(other, "flavor",
+				    get_text(kernel, "flavor")) &&
+			    !text_is(other, "release",
+				     get_text(kernel, "release")))
+				return fail_at(
+					b->path, 0,
+					"not of the same run as %s: the kernel is %s here and %s there",
+					a->path, get_text(kernel, "release"),
+					get_text(other, "release"));
+		}
+	}
+	return 0;
+}
+
 static int check_pair(const struct part *a, const struct part *b)
 {
 	if (check_same(a, b, "total") || check_same(a, b, "shards") ||
-	    check_same(a, b, "kernel") || check_same(a, b, "expect_bug"))
+	    check_kernels(a, b) || check_same(a, b, "expect_bug"))
 		return -1;
 	if (get_int(a->suite, "shard") != get_int(b->suite, "shard"))
 		return 0;
@@ -240,7 +267,7 @@ static int exit_status(struct json_object *suite, enum exit_mode mode)
 		suite, get_bool(suite, "expect_bug") ? EXIT_EXPECT_BUG : mode);
 
 	if (get(suite, "proven"))
-		return get_bool(suite, "proven") ? EXIT_CLEAN : EXIT_KERNEL;
+		return proof_exit_status(suite);
 	if (get_int(suite, "shards") > 1)
 		progress("this is only shard %lld/%lld of its run",
 			 get_int(suite, "shard"), get_int(suite, "shards"));

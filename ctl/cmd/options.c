@@ -47,7 +47,8 @@ static const struct {
 } table[OPT_COUNT] = {
 	{ "kernel", "KERNEL", TAKES_KERNEL,
 	  "debian-6.1, debian-6.12 (default), newest or a path" },
-	{ "flavor", "FLAVOR", TAKES_KERNEL, "stock, kasan or kmsan" },
+	{ "flavor", "FLAVOR", TAKES_KERNEL,
+	  "stock, kasan, kmsan, or auto for one that shows the bug" },
 	{ "config", "FILE", TAKES_KERNEL, "build the kernel with this config" },
 	{ "patch", "FILE", TAKES_KERNEL, "apply a patch; may be repeated" },
 	{ "unfix", NULL, TAKES_KERNEL, "first apply the scenario's un-fix" },
@@ -147,10 +148,12 @@ static int set_kernel_option(struct options *options, int id, const char *value)
 		return 0;
 	case OPT_FLAVOR:
 		options->kernel.flavor = flavor_by_name(value);
-		if (options->kernel.flavor != NONE)
+		options->auto_flavor = strieq(value, "auto");
+		if (options->kernel.flavor != NONE || options->auto_flavor)
 			return 0;
-		return fail("--flavor takes stock, kasan or kmsan, not '%s'",
-			    value);
+		return fail(
+			"--flavor takes stock, kasan, kmsan or auto, not '%s'",
+			value);
 	case OPT_CONFIG:
 		options->kernel.config = value;
 		return 0;
@@ -270,6 +273,9 @@ int options_parse(struct options *options, const struct subcommand *command,
 			return EXIT_USAGE;
 	}
 	add_args(&options->args, (const char *const *)argv + optind);
+	/* On a kernel that cannot show the bug, every commit would be good. */
+	options->auto_flavor |= options->exit_mode == EXIT_FOR_BISECT &&
+				options->kernel.flavor == NONE;
 	return check_options(options, command) ? EXIT_USAGE : -1;
 }
 

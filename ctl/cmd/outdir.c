@@ -194,14 +194,16 @@ static void add_wanted_patches(struct folder *folder,
 	add_patches(folder, &folder->options->patches);
 }
 
-/* "verify" may choose a flavor that the options do not name. */
+/* "verify" and "auto" choose a flavor that the options do not name. */
 static void add_kernel(struct folder *folder, const struct kernel *kernel)
 {
 	const struct kernel_options *options = &folder->options->kernel;
 	__autofree char *tree = kernel && *kernel->package ?
 					NULL :
 					realpath(options->name, NULL);
-	int flavor = kernel && kernel->build && kernel->build->tiny ?
+	int flavor = kernel && kernel->build &&
+				     (kernel->build->tiny ||
+				      folder->options->auto_flavor) ?
 			     (int)kernel->flavor :
 			     options->flavor;
 

@@ -12,7 +12,7 @@
  * struct task - one scenario to run
  * @position: its place among all scenarios, before sharding
  * @id: its name, made unique
- * @kernel: its own after --unfix, otherwise NULL
+ * @kernel: its own after --unfix, otherwise the plan's of its flavor
  * @result: set from the start if it cannot run
  */
 struct task {
@@ -24,12 +24,19 @@ struct task {
 	bool done;
 };
 
+/* @failure is set if it could not be had. */
+struct shared_kernel {
+	struct kernel *kernel;
+	char *failure;
+	int status;
+};
+
 /* @published: how many results are out. They go in order, whatever -j does. */
 struct plan {
 	const struct options *options;
 	const struct format *format;
 	struct known_list known;
-	struct kernel *kernel;
+	struct shared_kernel kernels[FLAVOR_COUNT];
 	VEC(struct task) tasks;
 	struct json_object *suite;
 	size_t published;
@@ -41,11 +48,15 @@ static void free_plan(struct plan *plan)
 {
 	vec_for_each(task, &plan->tasks) {
 		free(task->id);
-		kernel_free(task->kernel);
+		if (plan->options->unfix)
+			kernel_free(task->kernel);
 		json_object_put(task->result);
 	}
 	free(plan->tasks.v);
-	kernel_free(plan->kernel);
+	for (int flavor = 0; flavor < FLAVOR_COUNT; flavor++) {
+		kernel_free(plan->kernels[flavor].kernel);
+		free(plan->kernels[flavor].failure);
+	}
 	known_free(&plan->known);
 	json_object_put(plan->suite);
 }
@@ -79,6 +90,21 @@ static void choose_tasks(struct plan *plan,
 	}
 }
 
+static const struct shared_kernel *share_kernel(struct plan *plan,
+						const struct scenario *scenario)
+{
+	int flavor = kernel_options_for(plan->options, scenario).flavor;
+	struct shared_kernel *shared =
+		&plan->kernels[flavor == NONE ? FLAVOR_STOCK : flavor];
+
+	if (shared->kernel || shared->failure)
+		return shared;
+	shared->kernel = kernel_for(plan->options, scenario, &shared->status);
+	if (!shared->kernel)
+		shared->failure = xstrdup(last_failure());
+	return shared;
+}
+
 /* A kernel that cannot be had is each scenario's error, unless the input is bad. */
 static int find_kernel(struct plan *plan, struct task *task)
 {
@@ -87,15 +113,17 @@ static int find_kernel(struct plan *plan, struct task *task)
 	int status = 0;
 
 	if (options->unfix) {
-		problem = unfix_problem(&options->kernel, task->scenario,
-					&status);
+		problem = unfix_problem(options, task->scenario, &status);
 		if (!problem)
 			task->kernel =
 				kernel_for(options, task->scenario, &status);
-	} else if (task == plan->tasks.v) {
-		plan->kernel = kernel_for(options, task->scenario, &status);
-	} else if (!plan->kernel) {
-		status = EXIT_HARNESS;
+	} else {
+		const struct shared_kernel *shared =
+			share_kernel(plan, task->scenario);
+
+		task->kernel = shared->kernel;
+		status = shared->status;
+		problem = status ? xstrdup(shared->failure) : NULL;
 	}
 	if (status == EXIT_USAGE && options->exit_mode != EXIT_FOR_BISECT)
 		return -1;
@@ -114,7 +142,7 @@ static struct json_object *run_task(size_t index, void *data)
 	struct plan *plan = data;
 	const struct task *task = &plan->tasks.v[index];
 	struct session own = {
-		.kernel = task->kernel ?: plan->kernel,
+		.kernel = task->kernel,
 		.options = plan->options->machine,
 	};
 	struct session *session = plan->options->here ? &plan->here : &own;
@@ -134,7 +162,7 @@ static int save(struct plan *plan, const struct task *task)
 	if (!plan->options->out)
 		return 0;
 	return out_save_result(plan->options, task->result, task->scenario,
-			       task->kernel ?: plan->kernel);
+			       task->kernel);
 }
 
 /* After each result, so that an interrupted command keeps what it finished. */
@@ -203,6 +231,8 @@ static void describe_command(struct plan *plan, size_t total)
 	set_text(plan->suite, "version", RXERACE_VERSION);
 	set_bool(plan->suite, "expect_bug",
 		 options->exit_mode == EXIT_EXPECT_BUG);
+	if (options->auto_flavor)
+		set_bool(plan->suite, "auto_flavor", true);
 	set_int(plan->suite, "total", (long long)total);
 	set_int(plan->suite, "shard", options->shard);
 	set_int(plan->suite, "shards", options->shards);

@@ -15,16 +15,49 @@
 
 #include "result/result.h"
 
+/* A sweep adds and removes a device for each place, and a small one is quick. */
+#define SWEEP_GIDS 32
+/* The point that explore declares. */
+#define WINDOW_POINT "window"
+
 /*
- * struct exploration - one sweep
+ * struct exploration - one scenario, and the places at which to race it
  * @racers: the steps that are taken while a task is parked, with their actors
  * @sweep: "places", and counts of the calls that were left out
+ * @script: makes the scenario for one place, or NULL if there is none
+ * @point: the name of the point that it puts there
+ * @passed_over: titles that are no finding
  */
 struct exploration {
 	const struct scenario *scenario;
 	struct strv racers;
 	struct session session;
 	struct json_object *sweep;
+	struct scenario *(*script)(const struct exploration *exploration,
+				   struct json_object *place);
+	const char *point;
+	struct strv passed_over;
+};
+
+struct index_list {
+	size_t *v;
+	size_t n;
+};
+
+/*
+ * struct sweep - some of an exploration's places to try
+ * @deadline: no place is started after this time, unless it is 0
+ * @stops_at_bug: nor once a place has drawn the scenario's own bug
+ * @record: takes each answer, which is in its place already; may be NULL
+ */
+struct sweep {
+	struct exploration *exploration;
+	struct index_list todo;
+	int workers;
+	double deadline;
+	bool stops_at_bug;
+	void (*record)(size_t index, struct json_object *answer, void *data);
+	void *data;
 };
 
 /*
@@ -53,15 +86,29 @@ char *place_name(struct json_object *place);
 /* variant.c. NULL, silently, if the racers cannot be taken at that step. */
 struct scenario *variant_make(const struct exploration *exploration,
 			      const struct variant *variant);
-/* Tries one place, and returns its "outcome" and "bug". */
+/* The script of an exploration with racers. */
+struct scenario *variant_at(const struct exploration *exploration,
+			    struct json_object *place);
+void put_step_line(struct buf *text, const char *actor, const char *step,
+		   const char *expected);
+
+/* answer.c. An answer has the "outcome", and if that is "found", the "bug". */
 struct json_object *try_place(struct exploration *exploration,
-			      struct json_object *place);
+			      struct json_object *place, unsigned int flags);
+/* NULL if the kernel did nothing wrong in @run, but what is to be passed over. */
+struct json_object *find_trouble(const struct exploration *exploration,
+				 struct json_object *run);
+struct json_object *error_answer(const char *why);
+
+/* sweep.c */
+void sweep_run(const struct sweep *sweep);
+void note_answer(struct json_object *place, struct json_object *answer);
 
 /* findings.c: groups, shrinks and confirms. Appends to @report's "findings". */
 void collect_findings(struct exploration *exploration, int repeat,
 		      struct json_object *report);
 /* A finding for a sequence that draws a report with no race at all. */
-void add_plain_finding(struct exploration *exploration, const char *bug,
+void add_plain_finding(struct exploration *exploration, struct json_object *run,
 		       int repeat, struct json_object *report);
 
 /* summary.c */

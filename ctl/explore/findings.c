@@ -9,11 +9,13 @@
 #define CANDIDATES 16
 #define ANCESTORS 2
 
+/* @by_audit: only an audit shows it. */
 struct finding {
 	struct exploration *exploration;
 	const char *bug;
 	int repeat;
 	struct json_object *json;
+	bool by_audit;
 };
 
 static bool reproduces(const struct finding *finding,
@@ -25,7 +27,8 @@ static bool reproduces(const struct finding *finding,
 
 	if (!scenario)
 		return false;
-	run = session_run(&finding->exploration->session, scenario, 0);
+	run = session_run(&finding->exploration->session, scenario,
+			  RUN_LAST | (finding->by_audit ? RUN_AUDIT : 0));
 	json_for_each(problem, run, "problems")
 		if (verdict_of(problem) == VERDICT_MISSED)
 			return false;
@@ -189,12 +192,14 @@ static struct finding begin_finding(struct exploration *exploration,
 	return finding;
 }
 
-void add_plain_finding(struct exploration *exploration, const char *bug,
+void add_plain_finding(struct exploration *exploration, struct json_object *run,
 		       int repeat, struct json_object *report)
 {
-	struct finding finding =
-		begin_finding(exploration, bug, repeat, report);
+	struct finding finding = begin_finding(
+		exploration, get_text(run, "bug"), repeat, report);
 
+	finding.by_audit = get(run, "audit") &&
+			   !get_bool(get(run, "audit"), "passed");
 	shrink_and_confirm(&finding, NULL);
 }
 
@@ -215,6 +220,7 @@ void collect_findings(struct exploration *exploration, int repeat,
 		describe_windows(&finding, true);
 		for (int i = 0; i < CANDIDATES; i++) {
 			place = next_candidate(&finding);
+			finding.by_audit = get_bool(place, "by_audit");
 			/* No confirming run may give it again. */
 			if (!i)
 				set_text(finding.json, "report",

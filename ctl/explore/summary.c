@@ -14,6 +14,7 @@ static const struct {
 	{ "clean", "tried, with no report" },
 	{ "found", "tried, and drew a report or left a task stuck" },
 	{ "hung", "tried, and hung the guest or its clean-up" },
+	{ "unraced", "reached, but the racing step could not be taken" },
 	{ "unreached", "not reached again" },
 	{ "refused", "cannot be probed or parked at" },
 	{ "inapplicable", "come before the racing step can be taken" },
@@ -23,6 +24,32 @@ static const struct {
 	{ "atomic", "more are in atomic context, where a task cannot sleep" },
 	{ "repeated", "more calls only repeat a place, as in a loop" },
 };
+
+/* The outcomes that leave a place without an answer that it could have had. */
+static const struct {
+	const char *name;
+	const char *words;
+} gaps[] = {
+	{ "untried", "not tried" },
+	{ "unraced", "never raced" },
+	{ "error", "ended in an error" },
+};
+
+/* Also lists them in @words, unless that is NULL. */
+static long long count_gaps(struct json_object *report, struct buf *words)
+{
+	long long total = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(gaps); i++) {
+		long long count = get_int(get(report, "counts"), gaps[i].name);
+
+		if (count && words)
+			buf_printf(words, "%s%lld %s", total ? ", " : "", count,
+				   gaps[i].words);
+		total += count;
+	}
+	return total;
+}
 
 void count_outcomes(struct json_object *sweep, struct json_object *report)
 {
@@ -42,6 +69,7 @@ void count_outcomes(struct json_object *sweep, struct json_object *report)
 		json_object_object_del(place, "stack");
 		json_object_object_del(place, "shrunk");
 	}
+	set_bool(report, "complete", !count_gaps(report, NULL));
 	set(report, "places",
 	    json_object_get(get(sweep, "places")) ?: json_object_new_array());
 }
@@ -98,6 +126,7 @@ static void put_finding(struct buf *out, struct json_object *finding)
 void render_exploration(struct buf *out, struct json_object *report)
 {
 	size_t found = count_of(report, "findings");
+	__autobuf struct buf missing = {};
 
 	buf_printf(out, "%s on %s: %zu places\n", get_text(report, "scenario"),
 		   get_text(report, "kernel"), count_of(report, "places"));
@@ -112,6 +141,9 @@ void render_exploration(struct buf *out, struct json_object *report)
 	put_troubles(out, report);
 	json_for_each(finding, report, "findings")
 		put_finding(out, finding);
-	buf_printf(out, "\n%zu finding%s in %.0f s\n", found,
+	buf_printf(out, "\n%zu finding%s in %.0f s", found,
 		   found == 1 ? "" : "s", get_double(report, "seconds"));
+	if (count_gaps(report, &missing))
+		buf_printf(out, "; the sweep is incomplete (%s)", missing.data);
+	buf_puts(out, "\n");
 }

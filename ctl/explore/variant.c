@@ -7,8 +7,8 @@
 
 #define ARROW_COLUMN 40
 
-static void put_line(struct buf *text, const char *actor, const char *step,
-		     const char *expected)
+void put_step_line(struct buf *text, const char *actor, const char *step,
+		   const char *expected)
 {
 	__autofree char *name = xasprintf("%s:", actor);
 	__autofree char *start = xasprintf("%-7s %s", name, step);
@@ -46,18 +46,18 @@ static void put_race(struct buf *text, const struct exploration *exploration,
 	const char *actor = scenario->actors.v[step->actor].name;
 	__autofree char *worker = unused_name(scenario, "worker");
 	__autofree char *racer = unused_name(scenario, "racer");
-	__autofree char *parked = xasprintf("%s%sparked at window",
+	__autofree char *parked = xasprintf("%s%sparked at " WINDOW_POINT,
 					    by_worker ? worker : "",
 					    by_worker ? " " : "");
 
-	put_line(text, actor, step->text, parked);
+	put_step_line(text, actor, step->text, parked);
 	strv_for_each(line, &exploration->racers) {
 		if ((*line)[strcspn(*line, ": \t")] == ':')
 			buf_printf(text, "%s\n", *line);
 		else
-			put_line(text, racer, *line, NULL);
+			put_step_line(text, racer, *line, NULL);
 	}
-	put_line(text, by_worker ? worker : actor, "resume", NULL);
+	put_step_line(text, by_worker ? worker : actor, "resume", NULL);
 }
 
 /* After the race, a step may end in any way. */
@@ -78,11 +78,12 @@ static void put_steps(struct buf *text, const struct exploration *exploration,
 			put_race(text, exploration, step,
 				 get_bool(variant->place, "worker"));
 		else
-			put_line(text, scenario->actors.v[step->actor].name,
-				 step->text,
-				 i < raced && !variant->dropped ?
-					 step->expected :
-					 NULL);
+			put_step_line(text,
+				      scenario->actors.v[step->actor].name,
+				      step->text,
+				      i < raced && !variant->dropped ?
+					      step->expected :
+					      NULL);
 	}
 }
 
@@ -102,7 +103,8 @@ struct scenario *variant_make(const struct exploration *exploration,
 		buf_printf(&text, "bug     %s\n", variant->bug);
 	put_declarations(&text, scenario);
 	if (variant->place)
-		buf_printf(&text, "point   window %s\n", variant->point);
+		buf_printf(&text, "point   " WINDOW_POINT " %s\n",
+			   variant->point);
 	buf_puts(&text, "\n");
 	put_steps(&text, exploration, variant);
 
@@ -112,69 +114,10 @@ struct scenario *variant_make(const struct exploration *exploration,
 	return made;
 }
 
-static const char *outcome_of(struct json_object *run)
-{
-	if (get(run, "bug") && verdict_of(run) != VERDICT_ERROR)
-		return "found";
-	if (verdict_of(run) == VERDICT_HUNG)
-		return "hung";
-	if (verdict_of(run) == VERDICT_ERROR ||
-	    verdict_of(run) == VERDICT_SKIPPED)
-		return "error";
-	json_for_each(step, run, "steps")
-		if (strstr(get_text(step, "outcome"), "parked at"))
-			return "clean";
-	json_for_each(problem, run, "problems")
-		if (verdict_of(problem) == VERDICT_MISSED &&
-		    !strstr(get_text(problem, "text"), "not reached"))
-			return "refused";
-	return "unreached";
-}
-
-/* A sweep keeps no transcripts, so this has what there is to go on. */
-static void explain(struct json_object *answer, struct json_object *run)
-{
-	__autobuf struct buf why = {};
-
-	buf_puts(&why, get_text(item_of(run, "problems", 0), "text"));
-	json_for_each(step, run, "steps") {
-		if (get_bool(step, "as_written") ||
-		    !text_is(step, "outcome", "blocked"))
-			continue;
-		json_for_each(frame, step, "stack")
-			buf_printf(&why, "%s %s",
-				   frame_index ? " <" : ", waiting in",
-				   json_object_get_string(frame));
-		break;
-	}
-	set_text(answer, "why", buf_str(&why));
-}
-
-struct json_object *try_place(struct exploration *exploration,
-			      struct json_object *place)
+struct scenario *variant_at(const struct exploration *exploration,
+			    struct json_object *place)
 {
 	__autofree char *point = place_point(place);
-	__autoscenario struct scenario *scenario =
-		variant_make(exploration, &(struct variant){ place, point });
-	struct json_object *answer = json_object_new_object();
-	__autojson struct json_object *run = NULL;
 
-	set_text(answer, "outcome", "inapplicable");
-	if (!scenario)
-		return answer;
-	run = session_run(&exploration->session, scenario, 0);
-	set_text(answer, "outcome", outcome_of(run));
-	if (text_is(answer, "outcome", "found")) {
-		const char *list = count_of(run, "reports") ? "reports" :
-							      "stuck";
-
-		set_text(answer, "bug", get_text(run, "bug"));
-		set_text(answer, "report",
-			 get_text(item_of(run, "reports", 0), "text"));
-		set(answer, "stack",
-		    json_object_get(get(item_of(run, list, 0), "stack")));
-	} else if (!text_is(answer, "outcome", "clean")) {
-		explain(answer, run);
-	}
-	return answer;
+	return variant_make(exploration, &(struct variant){ place, point });
 }

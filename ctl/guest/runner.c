@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 #include "guest/audit.h"
-#include "scenario/detector.h"
 #include "util/file.h"
 
 int runner_open(struct runner *runner)

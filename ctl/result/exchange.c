@@ -275,6 +275,7 @@ void exchange_end_run(struct exchange *exchange, struct json_object *done)
 		return;
 	if (next_step(exchange) && !get_bool(done, "broken"))
 		protocol_error(exchange, "a step has no outcome");
+	set_bool(exchange->run, "finished", !next_step(exchange));
 	require_quiet(exchange, done);
 }
 

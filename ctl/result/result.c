@@ -106,7 +106,16 @@ static long long retract_clean_runs(struct json_object *result,
 	if (earlier > clean)
 		earlier = clean;
 	add_to(get(result, "verdicts"), verdict_names[VERDICT_CLEAN], -earlier);
+	add_to(result, "runs_by_audit", earlier);
 	return earlier;
+}
+
+static bool went_as_written(struct json_object *run)
+{
+	json_for_each(step, run, "steps")
+		if (!get_bool(step, "as_written"))
+			return false;
+	return get_bool(run, "finished");
 }
 
 /* The run that is shown may be an earlier one than the one that was audited. */
@@ -122,6 +131,7 @@ void result_add_run(struct json_object *result, struct json_object *run)
 	__autofree char *transcript = transcript_hash(run);
 
 	increment(result, "runs");
+	add_to(result, "runs_as_written", went_as_written(run));
 	count_run(result, run, 1 + retract_clean_runs(result, run));
 	increment(get(result, "transcripts"), transcript);
 	if (get(run, "audit"))
@@ -184,8 +194,9 @@ static bool ends_repeats(const struct session *session, struct json_object *run)
 	return false;
 }
 
-struct json_object *result_of_runs(struct session *session,
-				   const struct scenario *scenario, int repeat)
+static struct json_object *take_runs(struct session *session,
+				     const struct scenario *scenario,
+				     int repeat, unsigned int flags)
 {
 	struct json_object *result = result_new(scenario);
 	double start = now(), shown = start;
@@ -197,7 +208,7 @@ struct json_object *result_of_runs(struct session *session,
 	for (; done < repeat && !stop; done++) {
 		struct json_object *run = session_run(
 			session, scenario,
-			(done ? 0 : RUN_DETAILED) |
+			flags | (done ? 0 : RUN_DETAILED) |
 				(done + 1 == repeat ? RUN_AUDIT : 0));
 
 		stop = ends_repeats(session, run);
@@ -218,6 +229,19 @@ struct json_object *result_of_runs(struct session *session,
 	note_result(result, scenario, session->detectors);
 	symbolise_reports(result, session->kernel);
 	return result;
+}
+
+/* If only the audit shows the scenario's bug, each run needs one of its own. */
+struct json_object *result_of_runs(struct session *session,
+				   const struct scenario *scenario, int repeat)
+{
+	struct json_object *result = take_runs(session, scenario, repeat, 0);
+
+	if (!get(result, "runs_by_audit") ||
+	    verdict_of(result) != VERDICT_REPRODUCED)
+		return result;
+	json_object_put(result);
+	return take_runs(session, scenario, repeat, RUN_AUDIT);
 }
 
 struct json_object *describe_kernel(const struct kernel *kernel)
@@ -251,6 +275,13 @@ struct json_object *suite_new(void)
 	set_text(suite, "kernel", "");
 	set(suite, "results", json_object_new_array());
 	return suite;
+}
+
+int proof_exit_status(struct json_object *suite)
+{
+	if (get_bool(suite, "proven"))
+		return EXIT_CLEAN;
+	return get_bool(suite, "inconclusive") ? EXIT_HARNESS : EXIT_KERNEL;
 }
 
 int harness_status(enum exit_mode mode)

@@ -169,6 +169,8 @@ enum exit_mode {
 
 struct json_object *suite_new(void);
 int suite_exit_status(struct json_object *suite, enum exit_mode mode);
+/* That of the "verify" which made @suite. */
+int proof_exit_status(struct json_object *suite);
 /* The exit status for a failure of our own. */
 int harness_status(enum exit_mode mode);
 

@@ -82,12 +82,17 @@ const struct detector *scenario_blind_spot(const struct scenario *scenario,
 	return scenario->bugs.n ? detector_of_bug(scenario->bugs.v) : NULL;
 }
 
-bool scenario_is_about_leak(const struct scenario *scenario)
+bool bug_is_leak(const struct bug *bug)
 {
 	static const char *const leaks[] = { "memory leak*", "leak of *" };
 
+	return matches_any(leaks, bug->title);
+}
+
+bool scenario_is_about_leak(const struct scenario *scenario)
+{
 	vec_for_each(bug, &scenario->bugs)
-		if (matches_any(leaks, bug->title))
+		if (bug_is_leak(bug))
 			return true;
 	return false;
 }

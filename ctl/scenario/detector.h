@@ -47,9 +47,8 @@ bool detectors_include(unsigned int set, const struct detector *detector);
 /* A detector that its bug needs, if those in @set can show none of its titles. */
 const struct detector *scenario_blind_spot(const struct scenario *scenario,
 					   unsigned int set);
-/* How many of its steps come from "device" lines. Those are taken first. */
-size_t scenario_setup_steps(const struct scenario *scenario);
-/* A bug line names what only an audit can find. */
+/* It names what only an audit can find. */
+bool bug_is_leak(const struct bug *bug);
 bool scenario_is_about_leak(const struct scenario *scenario);
 
 #endif

@@ -220,6 +220,8 @@ void scenario_cleanup(struct scenario **scenario);
 
 /* The path of NAME.@suffix beside the scenario. */
 char *scenario_sibling(const struct scenario *scenario, const char *suffix);
+/* How many of its steps come from "device" lines. Those are taken first. */
+size_t scenario_setup_steps(const struct scenario *scenario);
 /* The union of its operations' flags. */
 unsigned int scenario_flags(const struct scenario *scenario);
 /* The GID entries that it could fill, or 0 if it could tell a smaller table. */

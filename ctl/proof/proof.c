@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The order of a proof's parts, and the first two: before and after the patch. */
+#include <stdlib.h>
+
+#include "proof/proof.h"
+#include "render/render.h"
+#include "util/jobs.h"
+
+const char *const side_names[SIDES] = { "before", "after" };
+
+void proof_stop(struct proof *proof, enum proof_state state, const char *fmt,
+		...)
+{
+	va_list args;
+
+	if (proof->state)
+		return;
+	proof->state = state;
+	va_start(args, fmt);
+	proof->why = xvasprintf(fmt, args);
+	va_end(args);
+}
+
+struct json_object *proof_result(const struct proof *proof, enum side side,
+				 const struct scenario *scenario, int repeat)
+{
+	struct session session = {
+		.kernel = proof->kernels[side],
+		.options = proof->machine,
+	};
+	struct json_object *result = result_of_runs(&session, scenario, repeat);
+
+	set(result, "kernel", describe_kernel(session.kernel));
+	session_end(&session);
+	return result;
+}
+
+void proof_allow(struct proof *proof, const char *title)
+{
+	if (!scenario_names_bug(proof->scenario, title))
+		strv_add_unique(&proof->unpatched, title);
+}
+
+bool proof_shares(struct proof *proof, const char *title)
+{
+	if (!strv_has(&proof->unpatched, title))
+		return false;
+	strv_add_unique(&proof->shared, title);
+	return true;
+}
+
+static struct json_object *run_side(size_t side, void *data)
+{
+	const struct proof *proof = data;
+
+	progress("running %s %s the fix", proof->scenario->name,
+		 side_names[side]);
+	return proof_result(proof, side, proof->scenario, proof->repeat);
+}
+
+static bool keep_side(size_t side, struct json_object *result, void *data)
+{
+	struct proof *proof = data;
+
+	proof->results[side] = result_or_loss(result, proof->scenario);
+	set_text(proof->results[side], "id", side_names[side]);
+	return true;
+}
+
+static void stop_on_side(struct proof *proof, enum side side,
+			 enum proof_state state, const char *why)
+{
+	__autofree char *summary = result_summary(proof->results[side]);
+
+	proof_stop(proof, state, "%s.\nThe scenario was %s", why, summary);
+}
+
+static void check_before(struct proof *proof)
+{
+	struct json_object *result = proof->results[BEFORE];
+
+	if (result_count(result, VERDICT_ERROR))
+		stop_on_side(proof, BEFORE, PROOF_UNFINISHED,
+			     "rxerace failed in a run before the fix");
+	else if (get_int(result, "runs_with_bug") != get_int(result, "runs"))
+		stop_on_side(
+			proof, BEFORE, PROOF_REFUSED,
+			"the bug does not reproduce every time before the fix");
+	json_object_object_foreach(get(result, "faults"), title, count)
+		proof_allow(proof, title);
+}
+
+static bool has_own_fault(struct proof *proof)
+{
+	json_object_object_foreach(get(proof->results[AFTER], "faults"), title,
+				   count)
+		if (!proof_shares(proof, title))
+			return true;
+	return false;
+}
+
+static void check_bug_is_gone(struct proof *proof)
+{
+	struct json_object *result = proof->results[AFTER];
+	long long errors = result_count(result, VERDICT_ERROR);
+
+	if (result_count(result, VERDICT_REPRODUCED) ||
+	    (!errors && get_int(result, "runs_with_bug")))
+		stop_on_side(proof, AFTER, PROOF_REFUSED,
+			     "the bug is still there after the fix");
+	else if (errors)
+		stop_on_side(proof, AFTER, PROOF_UNFINISHED,
+			     "rxerace failed in a run after the fix");
+	else if (result_count(result, VERDICT_MISSED))
+		stop_on_side(
+			proof, AFTER, PROOF_REFUSED,
+			"after the fix the window is never entered, which proves nothing");
+}
+
+/* A fault that both kernels have may not keep a run from its end or its audit. */
+static void check_after(struct proof *proof)
+{
+	struct json_object *result = proof->results[AFTER];
+
+	if (has_own_fault(proof))
+		stop_on_side(
+			proof, AFTER, PROOF_REFUSED,
+			"the fix brings a report or a leak that the kernel did not have");
+	else if (get(result, "besides") || !get(result, "audit") ||
+		 get_int(result, "runs_as_written") != get_int(result, "runs"))
+		stop_on_side(proof, AFTER, PROOF_REFUSED,
+			     "not every run is clean after the fix");
+	else if (get(result, "blind"))
+		stop_on_side(proof, AFTER, PROOF_REFUSED,
+			     "the patched kernel could not have shown the bug");
+}
+
+void proof_run(struct proof *proof)
+{
+	__cleanup(control_free) struct control_runs control = {};
+
+	jobs_run(&(struct jobs){ SIDES, proof->jobs, run_side, NULL, keep_side,
+				 proof });
+	check_before(proof);
+	check_bug_is_gone(proof);
+	/* The control may show that the old kernel has a fault of the new one's. */
+	if (!proof->state)
+		control_begin(&control, proof);
+	if (!proof->state)
+		check_after(proof);
+	if (!proof->state)
+		control_finish(&control, proof);
+	if (!proof->state)
+		check_other_places(proof);
+}
+
+void proof_free(struct proof *proof)
+{
+	for (int side = 0; side < SIDES; side++) {
+		kernel_free(proof->kernels[side]);
+		json_object_put(proof->results[side]);
+	}
+	kernel_free(proof->tracer);
+	strv_free(&proof->unpatched);
+	strv_free(&proof->shared);
+	free(proof->races.v);
+	free(proof->why);
+	scenario_free(proof->exhibit);
+	json_object_put(proof->exhibit_result);
+}
