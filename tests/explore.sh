@@ -24,7 +24,7 @@ a_draft_leads_to_the_window() {
 	echo "# $TMP" >> "$TMP/triage/draft.race"
 
 	"$RXERACE" explore "$TMP/triage/draft.race" --budget 1 --format json > "$TMP/out" || true
-	holds '.counts.untried > 0'
+	holds '.counts.untried > 0 and (.complete | not)'
 	rx 1 explore "$TMP/triage/draft.race" --repeat 3 --format json --out "$TMP/found"
 	grep -q 'going on with a sweep' "$TMP/err"
 	holds "[.findings[].title] == [\"$TITLE\"] and .counts.untried == 0 and .counts.atomic > 0"
@@ -42,6 +42,28 @@ shards_add_up() {
 		jq -c '.places[] | select(.outcome != "other_shard") | [.callee, .caller, .hit, .return]' "$TMP/out"
 	done | sort > "$TMP/tried"
 	jq -c '.places[] | [.callee, .caller, .hit, .return]' "$TMP/out" | sort | diff - "$TMP/tried"
+}
+
+# The racer is the actor that is parked.
+a_racer_that_never_runs() {
+	printf 'app: create id tcp\n' > "$TMP/create.race"
+	rx 3 explore "$TMP/create.race" --with 'app: create other tcp'
+	lacks 'with no report' "$TMP/out"
+	tail -n 1 "$TMP/out" | grep -qE 'the sweep is incomplete \([0-9]+ never raced\)'
+}
+
+# A sweep that was cut short is not continued with another program.
+the_journal_knows_its_programs() {
+	printf 'file tool\napp: create id tcp\napp: open other\napp: migrate id other\n# %s\n' "$TMP" > "$TMP/tool.race"
+	sed -i '1a device r0 192.0.2.1/24' "$TMP/tool.race"
+	echo one > "$TMP/tool"
+	"$RXERACE" explore "$TMP/tool.race" --budget 1 --format json > "$TMP/out" || true
+	holds '.counts.untried > 0'
+	echo two > "$TMP/tool"
+	"$RXERACE" explore "$TMP/tool.race" --budget 1 2> "$TMP/err" || true
+	lacks 'going on with a sweep' "$TMP/err"
+	"$RXERACE" explore "$TMP/tool.race" --budget 1 2> "$TMP/err" || true
+	grep -q 'going on with a sweep' "$TMP/err"
 }
 
 nothing_to_draft() {
@@ -73,12 +95,14 @@ bad_input() {
 knows_no_bug() {
 	awk '$1 == "point" { print $3 == "return" ? $4 : $3 } $1 == "bug" { print $NF }' "$TOP"/tests/races/*.race |
 		tr -d '*' | sort -u > "$TMP/functions"
-	expect_status 1 grep -rwFf "$TMP/functions" "$TOP/ctl/explore" "$TOP/ctl/cmd/explore.c"
+	expect_status 1 grep -rwFf "$TMP/functions" "$TOP/ctl/explore" "$TOP/ctl/proof" "$TOP/ctl/cmd/explore.c"
 }
 
 check "triage finds the scenario for a log" a_log_finds_its_scenario
 check "triage's draft leads explore to the window" a_draft_leads_to_the_window
 check "explore's shards add up" shards_add_up
+check "a place whose racer never ran is not clean" a_racer_that_never_runs
+check "a sweep's journal is keyed on its files" the_journal_knows_its_programs
 check "triage says when it cannot draft" nothing_to_draft
 check "each of triage's recipes is a scenario" each_recipe_is_a_scenario
 check "explore refuses bad input" bad_input

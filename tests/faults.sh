@@ -26,6 +26,20 @@ killed_while_running() {
 	jq -e '[.results[].verdict] == ["clean"] and (.complete | not)' "$TMP/$1/results.json"
 }
 
+# Whatever kills it, that is not the kernel's doing.
+qemu_is_killed() {
+	local pid status=0
+
+	printf 'patience 600\napp: event -> blocked\napp: wait -> ok\n' > "$TMP/long.race"
+	"$RXERACE" run mcast-join-qkey "$TMP/long.race" > "$TMP/progress" &
+	pid=$!
+	eventually second_guest_runs "$pid"
+	kill -KILL "$(cat "$TMP/qemu")"
+	wait "$pid" || status=$?
+	((status == 3))
+	grep -q '^long: error' "$TMP/progress"
+}
+
 shards_and_jobs() {
 	local names=(mcast-join-qkey resolve-addr-removal mcast-join-removal)
 	local summary='[.results[] | [.scenario, .verdicts, .transcripts]]'
@@ -40,9 +54,9 @@ shards_and_jobs() {
 }
 
 known_bugs() {
-	printf 'resolve-addr-removal WARNING in rdma_resolve_addr\r\nmcast-join-qkey KMSAN: *\r\n' > "$TMP/known"
-	rx 0 run --known "$TMP/known" --format json resolve-addr-removal mcast-join-qkey
-	holds '[.results[].known] == ["open", "gone"]'
+	printf 'resolve-addr-removal WARNING in rdma_resolve_addr\r\nmcast-join-qkey KMSAN: *\r\nmcast-join-removal WARNING in f\r\n' > "$TMP/known"
+	rx 0 run --known "$TMP/known" --format json resolve-addr-removal mcast-join-qkey mcast-join-removal
+	holds '[.results[].known] == ["open", null, "gone"]'
 	echo 'resolve-addr-removal WARNING in rdma_listen' > "$TMP/known"
 	rx 1 run --known "$TMP/known" resolve-addr-removal
 }
@@ -70,6 +84,7 @@ full_disk() {
 
 check "SIGINT leaves no QEMU, and keeps what was finished" killed_while_running INT
 check "SIGKILL leaves no QEMU, and keeps what was finished" killed_while_running KILL
+check "a killed QEMU is an error" qemu_is_killed
 check "shards, run at once, add up to the whole run" shards_and_jobs
 check "known bugs" known_bugs
 check "a result folder repeats its run" repeats_from_its_folder

@@ -24,10 +24,17 @@ transcript() {
 	jq -e '.results[0].verdict == "reproduced"' "$TMP/results/results.json"
 }
 
+# Those whose bug needs a sanitizer only run as written here. kasan/suite.sh and
+# long/proofs.sh have the kernels that would show it.
 fixed_races_are_clean() {
+	local seen
+
 	mapfile -t names < <("$RXERACE" list | awk '!/^resolve-addr-removal/ { print $1 }')
+	seen=$("$RXERACE" list --format json "${names[@]}" | jq -c '[.scenarios[] | select(.flavor == "stock").scenario]')
 	rx 0 run --format json "${names[@]}"
 	all_are clean 1
+	holds "[.results[] | select(.blind | not).scenario] == $seen"
+	holds 'all(.results[].audit; .passed and .loaded == [])'
 	holds '.results[] | select(.scenario == "mcast-join-qkey") | .notes[0] | test("--flavor kmsan")'
 }
 
@@ -52,7 +59,7 @@ check "the resolve warning on 6.12" reproduces
 check "the resolve warning on 6.12 with one CPU" reproduces --cpus 1
 check "the resolve warning on 6.1" reproduces --kernel debian-6.1
 check "the transcript and the result folder" transcript
-check "the fixed races are clean" fixed_races_are_clean
+check "the fixed races are clean, or say that they are blind" fixed_races_are_clean
 check "repeats are clean, and --expect-bug fails them" repeats_are_clean
 check "explore's workloads run as written" workloads_run_as_written
 check "stock rxe skips device points alone" stock_rxe_skips_device_points

@@ -10,6 +10,7 @@ proves_the_fix() {
 	tr '\n' ' ' < "$TMP/out" | grep -q 'Without this change, 20 of 20 runs give "WARNING in rdma_resolve_addr"'
 	tr '\n' ' ' < "$TMP/out" | grep -q 'The runs part at "app: resume"'
 	jq -e '.proven and .parting.line == 9' "$TMP/proof/results.json"
+	jq -e '.compared == 4 and .sweeps[0].raced > 20 and .results[1].audit.passed' "$TMP/proof/results.json"
 	cmp races/resolve-addr-removal.fix.patch "$TMP"/proof/after/patches/*
 }
 
@@ -17,6 +18,50 @@ proves_the_fix() {
 refuses() {
 	rx 1 verify resolve-addr-removal --repeat 3 --format json --patch "controls/$1"
 	holds "(.proven | not) and .results[1].verdict == \"$2\" and (.conclusion | test(\"$3\"))"
+}
+
+# refuses_unfixed SCENARIO PATCH REASON
+refuses_unfixed() {
+	rx 1 verify "$1" --unfix --repeat 1 --format json --patch "controls/$2"
+	holds "(.proven | not) and .results[0].verdict == \"reproduced\" and (.conclusion | test(\"$3\"))"
+}
+
+another_place() {
+	rx 1 verify resolve-addr-removal --repeat 1 --patch controls/moves-the-window.patch --out "$TMP/moved"
+	grep -q 'the bug is still there, at another place' "$TMP/out"
+	RXERACE=$RXERACE sh "$TMP/moved/counterexample/repeat.sh" --expect-bug
+}
+
+# The scenario has no park, and both kernels warn as they boot.
+shared_report() {
+	local misdeeds=$TOP/tests/verdicts/misdeeds.patch
+
+	cat > "$TMP/own.race" <<-END
+		bug WARNING in rdma_resolve_addr
+		boot rdma_rxe.at_load=1
+		device r0 192.0.2.1/24
+		point bound rdma_restrack_add under rdma_resolve_addr remove r0
+		point no-pd device:alloc_pd fail ENOMEM
+		app: context c r0
+		app: arm no-pd
+		app: pd p c -> ENOMEM
+		app: close c
+		app: create id tcp
+		app: arm bound
+		app: resolve id 192.0.2.1 192.0.2.2
+	END
+	cp "$misdeeds" "$TMP/own.unfix.patch"
+	rx 0 verify "$TMP/own.race" --unfix --patch races/resolve-addr-removal.fix.patch --repeat 2 --format json
+	holds '.shared == ["WARNING in complain"] and .sweeps[0].raced > 20'
+	holds '.conclusion | gsub("\n"; " ") | test("booted with rdma_rxe.at_load=1") and
+		test("forces device:alloc_pd to fail with ENOMEM") and test("also \"WARNING in complain")'
+}
+
+harness_fault() {
+	rx 3 verify resolve-addr-removal --repeat 1 --patch verdicts/misdeeds.patch \
+		--append rdma_rxe.at_add=34 --out "$TMP/fault"
+	grep -q '^No conclusion: rxerace failed in a run after the fix' "$TMP/out"
+	rx 3 merge "$TMP/fault"
 }
 
 refuses_patch() {
@@ -53,6 +98,15 @@ missing_option() {
 check "verify proves the resolve fix" proves_the_fix
 check "verify refuses a patch that changes nothing" refuses changes-nothing.patch reproduced 'still there'
 check "verify refuses a patch that hides the point" refuses hides-the-point.patch missed 'never entered'
+check "verify refuses a patch that leaks" refuses leaks-when-raced.patch hung 'leak of netdev r0'
+check "verify refuses a patch that breaks the call" refuses breaks-the-call.patch clean 'with no race'
+check "verify refuses a patch that moves the window" another_place
+check "verify refuses a patch that turns every caller away" \
+	refuses_unfixed ucma-reject-unfinished-id refuses-every-reject.patch 'with no race'
+check "verify refuses a patch that only drops the warning of a leak" \
+	refuses_unfixed mcast-destroy-gid-leak silences-the-leak.patch 'leak of netdev r0'
+check "a report that both kernels give is only mentioned" shared_report
+check "a guest that dies in its set-up proves nothing either way" harness_fault
 check "a patch that does not apply is refused with its hunk" refuses_patch
 check "a patch beyond modules is refused on a finished kernel" needs_a_whole_build
 check "an un-fix that is absent or does not apply skips" unfix_skips

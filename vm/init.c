@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The guest's first process: mounts, modules, and then the agent. */
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mount.h>
 #include <sys/reboot.h>
 #include <sys/resource.h>
@@ -54,19 +56,42 @@ static int link_descriptors(void)
 	return 0;
 }
 
+/* MODULE.NAME=VALUE on the command line is for modprobe to pass on, and so for us. */
+static char *options_of(const char *path, const char *command_line)
+{
+	const char *file = base_name(path);
+	__autofree char *prefix =
+		xasprintf("%.*s.", (int)strcspn(file, "."), file);
+	struct buf options = {};
+
+	for (char *dash; (dash = strchr(prefix, '-'));)
+		*dash = '_';
+	for (const char *word = command_line, *end; *word;
+	     word = end + !!*end) {
+		const char *option = skip_prefix(word, prefix);
+		bool quoted = false;
+
+		for (end = word; *end && (quoted || !isspace(*end)); end++)
+			quoted ^= *end == '"';
+		if (option)
+			buf_printf(&options, "%.*s ", (int)(end - option),
+				   option);
+	}
+	return buf_take(&options);
+}
+
 static int load_modules(void)
 {
 	__autostrv struct strv paths = {};
 	__autobuf struct buf list = {};
+	__autobuf struct buf line = {};
 
-	if (read_file(BOOT_MODULES, &list))
+	if (read_file(BOOT_MODULES, &list) || read_file("/proc/cmdline", &line))
 		return -1;
 	strv_split(&paths, buf_str(&list), "\n");
 	strv_for_each(path, &paths) {
 		__autoclose int fd = open(*path, O_RDONLY | O_CLOEXEC);
-		const char *options = skip_prefix(base_name(*path), "dummy.") ?
-					      "numdummies=0" :
-					      "";
+		__autofree char *options = options_of(*path, buf_str(&line));
 
 		/* ENODEV is from one that needs a feature of the CPU's. */
 		if (syscall(SYS_finit_module, fd, options, 0) &&

@@ -110,10 +110,11 @@ static void put_conditions(struct buf *text, const struct proof *proof)
 static void put_before(struct buf *text, const struct proof *proof)
 {
 	struct json_object *before = proof->results[BEFORE];
-	const char *bug = "", *how = "give";
+	const char *bug = get_text(get(before, "run"), "bug"), *how = "give";
 
 	json_object_object_foreach(get(before, "faults"), title, count)
-		if (!*bug && scenario_names_bug(proof->scenario, title))
+		if (verdict_of(before) != VERDICT_REPRODUCED &&
+		    scenario_names_bug(proof->scenario, title))
 			bug = title;
 	json_for_each(stuck, get(before, "run"), "stuck")
 		if (text_is(stuck, "title", bug))

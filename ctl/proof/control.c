@@ -74,8 +74,9 @@ static void check_faults(const struct control_runs *control,
 {
 	struct json_object *after = control->results[AFTER];
 	__autofree char *summary = result_summary(after);
-	bool is_new = verdict_of(after) == VERDICT_HUNG &&
-		      verdict_of(control->results[BEFORE]) != VERDICT_HUNG;
+	bool is_new = get(after, "runs_with_bug") ||
+		      (verdict_of(after) == VERDICT_HUNG &&
+		       verdict_of(control->results[BEFORE]) != VERDICT_HUNG);
 
 	json_object_object_foreach(get(after, "faults"), title, count)
 		is_new |= !proof_shares(proof, title);

@@ -170,14 +170,14 @@ static void refuse_at(struct proof *proof, const struct survey *survey,
 	proof->exhibit_result = proof_result(proof, AFTER, proof->exhibit, 1);
 }
 
-static const char *bug_among_faults(const struct proof *proof,
-				    struct json_object *place)
+/* The place's own scenario has no bug line for a leak. */
+static bool is_the_bug(const struct proof *proof, struct json_object *place)
 {
 	json_for_each(fault, place, "faults")
 		if (scenario_names_bug(proof->scenario,
 				       json_object_get_string(fault)))
-			return json_object_get_string(fault);
-	return NULL;
+			return true;
+	return get_bool(place, "has_bug");
 }
 
 static void check_findings(struct proof *proof, const struct survey *survey)
@@ -187,10 +187,10 @@ static void check_findings(struct proof *proof, const struct survey *survey)
 	struct json_object *sweep = survey->exploration.sweep;
 
 	json_for_each(place, sweep, "places")
-		if (!proof->state && bug_among_faults(proof, place))
+		if (!proof->state && is_the_bug(proof, place))
 			refuse_at(proof, survey, place,
 				  "the bug is still there, at another place",
-				  bug_among_faults(proof, place));
+				  get_text(place, "bug"));
 	json_for_each(place, sweep, "places") {
 		json_for_each(fault, place, "faults") {
 			const char *title = json_object_get_string(fault);

@@ -114,7 +114,7 @@ static long long step_at(struct json_object *run, size_t offset)
 	return (long long)count_of(run, "steps");
 }
 
-static bool has_problem(struct json_object *run, const char *text)
+bool run_has_problem(struct json_object *run, const char *text)
 {
 	json_for_each(problem, run, "problems")
 		if (text_is(problem, "text", text))
@@ -142,7 +142,7 @@ static void add_report(struct json_object *run, const struct report *report)
 	set_bool(item, "ours", true);
 	blame = xasprintf("rxerace's own module drew a report: %s",
 			  report->title);
-	if (!has_problem(run, blame))
+	if (!run_has_problem(run, blame))
 		run_add_problem(run, VERDICT_ERROR, 0, "%s", blame);
 }
 
@@ -175,12 +175,16 @@ static bool title_leftover(struct json_object *left,
 	return scenario_names_bug(scenario, get_text(left, "title"));
 }
 
-/* Titles a stuck task by the frame that a bug line names, if there is one. */
+/*
+ * A bug line may name any frame of a stuck task. It becomes the title, unless it
+ * is one of the waiting functions that syzbot's title passes over.
+ */
 static bool title_stuck_task(struct json_object *stuck,
 			     const struct scenario *scenario)
 {
 	__autostrv struct strv stack = {};
 	__autofree char *usual = NULL;
+	bool past_waits = false;
 
 	get_strings(stuck, "stack", &stack);
 	usual = hung_task_title(&stack);
@@ -191,10 +195,12 @@ static bool title_stuck_task(struct json_object *stuck,
 		__autofree char *title =
 			xasprintf("INFO: task hung in %s", *frame);
 
-		if (scenario_names_bug(scenario, title)) {
+		past_waits |= streq(title, usual);
+		if (!scenario_names_bug(scenario, title))
+			continue;
+		if (past_waits)
 			set_text(stuck, "title", title);
-			return true;
-		}
+		return true;
 	}
 	return false;
 }
@@ -267,7 +273,8 @@ static enum verdict decide(struct json_object *run,
 		decisive = report = item_of(run, "reports", 0);
 	if (!decisive)
 		return problem;
-	is_bug = scenario_names_bug(scenario, get_text(decisive, "title"));
+	is_bug = decisive == named ||
+		 scenario_names_bug(scenario, get_text(decisive, "title"));
 	if (is_void(run, report, is_bug)) {
 		if (get_bool(report, "ours"))
 			set_text(run, "bug", get_text(report, "title"));
@@ -291,6 +298,8 @@ void run_judge(struct json_object *run, const struct scenario *scenario)
 	json_object_object_del(run, "bug");
 	set_text(run, "verdict", verdict_names[decide(run, scenario)]);
 	run_find_faults(run, &reports);
+	if (verdict_of(run) == VERDICT_REPRODUCED)
+		set_bool(run, "has_bug", true);
 	json_for_each(title, run, "faults")
 		if (scenario_names_bug(scenario, json_object_get_string(title)))
 			set_bool(run, "has_bug", true);

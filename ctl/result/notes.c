@@ -139,6 +139,7 @@ void note_result(struct json_object *result, const struct scenario *scenario,
 		note_silent_failures(result);
 	}
 	vec_for_each(warning, &scenario->warnings)
-		result_add_note(result, "line %d: %s", warning->line,
-				warning->text);
+		if (!run_has_problem(get(result, "run"), warning->text))
+			result_add_note(result, "line %d: %s", warning->line,
+					warning->text);
 }

@@ -35,6 +35,7 @@ __printf(4, 5) struct json_object *run_add_problem(struct json_object *run,
 						   enum verdict verdict,
 						   int line, const char *fmt,
 						   ...);
+bool run_has_problem(struct json_object *run, const char *text);
 /* An error of rxerace's own. Nothing that the kernel does from here on counts. */
 __printf(2, 3) void run_void(struct json_object *run, const char *fmt, ...);
 /* Appends the reports in @log, but for the noise that @run's own points make. */

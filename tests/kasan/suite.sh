@@ -14,6 +14,8 @@ only_the_open_bugs() {
 	rx 0 run --flavor kasan --known "$TMP/known" --format json "$TOP/tests/races" "$TOP/tests/guest"
 	holds '[.results[] | select(.verdict != "clean").known] == ["open", "open", "open", "open"]'
 	holds 'all(.results[] | select(.scenario | test("^resolve-addr|^rds-accept")); .verdict == "reproduced")'
+	holds '[.results[] | select(.blind).blind] | unique == ["KMSAN"]'
+	holds 'all(.results[].audit; .passed and .kmemleak)'
 	holds '[.results[].reports[].title] | unique ==
 		["WARNING in rdma_resolve_addr", "possible deadlock in rds_trans_get_preferred"]'
 	holds 'any(.results[].reports[].text; test("ucma_write\\+.* drivers/infiniband/core/ucma.c:[0-9]+"))'

@@ -90,6 +90,23 @@ static void a_stuck_actor_counts_by_its_stack(void **state)
 	assert_int_equal(judge_stuck_in("elsewhere"), VERDICT_HUNG);
 }
 
+static void a_hang_keeps_syzbots_title(void **state)
+{
+	__autoscenario struct scenario *own = scenario_parse(
+		"s.race", "bug INFO: task hung in msleep\na: read x\n");
+	__autojson struct json_object *run =
+		make_run("", LIST(VERDICT_HUNG, END));
+	struct json_object *stuck =
+		append(run, "stuck", json_object_new_object());
+
+	append(stuck, "stack", new_text("msleep"));
+	append(stuck, "stack", new_text("netdev_run_todo"));
+	run_judge(run, own);
+	assert_int_equal(verdict_of(run), VERDICT_REPRODUCED);
+	assert_string_equal(get_text(run, "bug"),
+			    "INFO: task hung in netdev_run_todo");
+}
+
 static struct json_object *make_result(const enum verdict *verdicts)
 {
 	struct json_object *result = result_new(scenario);
@@ -164,6 +181,7 @@ static void a_known_bug_excuses_only_itself(void **state)
 	assert_known("WARNING in named",
 		     LIST(VERDICT_REPRODUCED, VERDICT_UNEXPECTED, END), "");
 	assert_known("WARNING in named", LIST(VERDICT_CLEAN, END), "gone");
+	assert_known("KASAN: * in f", LIST(VERDICT_CLEAN, END), "");
 }
 
 int main(void)
@@ -172,6 +190,7 @@ int main(void)
 		cmocka_unit_test(the_first_report_decides),
 		cmocka_unit_test(hung_outranks_missed_outranks_unexpected),
 		cmocka_unit_test(a_stuck_actor_counts_by_its_stack),
+		cmocka_unit_test(a_hang_keeps_syzbots_title),
 		cmocka_unit_test(repeats_give_the_worst),
 		cmocka_unit_test(exit_statuses),
 		cmocka_unit_test(a_known_bug_excuses_only_itself),
