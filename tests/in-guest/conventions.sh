@@ -78,7 +78,7 @@ failing fail=33
 refused arm 'p device:get_link_layer fail=5' 'no way to report'
 refused arm 'p device:dealloc_ucontext fail=5' 'no way to report'
 refused arm 'p return device:alloc_pd fail=5' 'would leak'
-for op in alloc_pd poll_cq reg_user_mr rereg_user_mr; do
+for op in alloc_pd poll_cq reg_user_mr $(grep -o rereg_user_mr device_points || true); do
 	refused arm "p device:$op fail=null" 'not with NULL'
 done
 
