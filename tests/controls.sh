@@ -34,6 +34,13 @@ stuck_actor() {
 	holds '.results[0].reports == []'
 }
 
+hang_of_the_kernels_own() {
+	rx 0 run --expect-bug --stock-rxe --format json delete-while-registering.race
+	holds '.results[0].run | .bug == "INFO: task hung in netdev_run_todo" and
+		(.stuck[1].stack | index("disable_device"))'
+	rx 0 run delete-while-registering.race --patch delete-while-registering.fix.patch
+}
+
 dead_guest() {
 	rx 1 run --format json --repeat 2 panic.race
 	all_are unexpected 2
@@ -98,6 +105,7 @@ check "another report" gives other-report 1 unexpected
 check "a need that is not met" gives needs-module 4 skipped 2 no_such_module
 check "the kernel's fault outranks a miss" rx 1 run never-reached.race wrong-errno.race
 check "a stuck actor" stuck_actor
+check "a hang shows the worker behind it" hang_of_the_kernels_own
 check "a guest that panics" dead_guest
 check "a guest that stops answering" frozen_guest
 check "a guest that never boots" never_boots

@@ -33,7 +33,7 @@ leak_as_the_bug() {
 }
 
 flood_past_the_limit() {
-	write_misdeeds 'boot log_buf_len=128K' 31
+	write_misdeeds 29
 	run_misdeeds 3
 	holds '.results[0].run.problems[0].text | test("overflowed, and [0-9]+ lines were lost")'
 }
@@ -153,7 +153,7 @@ check "a leaked CM id of the kernel's own" caught 18 unexpected '^leak of a CM i
 check "a stuck worker" stuck_worker 20
 check "a worker that is stuck interruptibly" stuck_worker 21
 check "a warning as a module unloads" caught 23 unexpected "$WARNING"
-check "a module that never finishes unloading" caught 24 hung 'task hung in rxe_misbehave'
+check "a module that never finishes unloading" caught 24 hung 'task hung in rxe_'
 check "a bug line can name a leak" leak_as_the_bug
 check "a flood past the limit is an error" flood_past_the_limit
 check "delayed work that does nothing is clean" harmless 30

@@ -82,6 +82,32 @@ static void report_held_netdev(struct runner *runner)
 	}
 }
 
+static bool is_actor(const struct runner *runner, pid_t tid)
+{
+	for (size_t i = 0; i < runner->scenario->actors.n; i++)
+		if (!runner->scenario->actors.v[i].is_worker &&
+		    (runner->stage->actors[i].tid == tid ||
+		     runner->stage->actors[i].answer.child == tid))
+			return true;
+	for (size_t i = 0; i < runner->scenario->processes.n; i++)
+		if (runner->stage->janitors[i].tid == tid)
+			return true;
+	return false;
+}
+
+/* What an actor waits for is often a kernel worker that is stuck itself. */
+static void report_other_tasks(struct runner *runner)
+{
+	__autoleftovers struct leftovers left = {};
+
+	leftovers_read(runner, &left);
+	vec_for_each(item, &left.items)
+		if (item->kind == LEFT_WAITING &&
+		    !is_actor(runner, (pid_t)item->number))
+			report_stuck(runner, item->name, 0,
+				     (pid_t)item->number);
+}
+
 static void report_unfinished(struct runner *runner)
 {
 	const struct scenario *scenario = runner->scenario;
@@ -92,6 +118,7 @@ static void report_unfinished(struct runner *runner)
 			       &runner->stage->actors[i]);
 	for (size_t i = 0; i < scenario->processes.n; i++)
 		report_if_busy(runner, "clean-up", &runner->stage->janitors[i]);
+	report_other_tasks(runner);
 	report_held_netdev(runner);
 	report_hang(runner, any_thread_busy(runner) ?
 				    "still stuck" :

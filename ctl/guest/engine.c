@@ -112,6 +112,7 @@ static void note_event(struct runner *runner, struct arming *arming,
 		arming->parked = 0;
 		arming->spin_cpu = NONE;
 	}
+	arming->refused |= streq(kind, "refused");
 	arming->reached |= !streq(kind, "refused");
 }
 

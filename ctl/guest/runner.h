@@ -15,6 +15,7 @@
  * @point: NULL for a hold on a workqueue
  * @actor: whom a park here belongs to, or NONE if it does not park
  * @reached: a task has parked at it, or met its action
+ * @refused: a task has come, and the engine has said why it could not act
  * @parked: the task that is parked at it now
  * @spin_cpu: the CPU that the parked task occupies, or NONE
  */
@@ -23,6 +24,7 @@ struct arming {
 	const struct point *point;
 	int actor;
 	bool reached;
+	bool refused;
 	pid_t parked;
 	int spin_cpu;
 };

@@ -232,7 +232,8 @@ static struct arming *find_action(struct runner *runner,
 
 void retire_action(struct runner *runner, struct arming *arming)
 {
-	if (!arming->reached && arming->step->op->control == CONTROL_ARM)
+	if (!arming->reached && !arming->refused &&
+	    arming->step->op->control == CONTROL_ARM)
 		report_problem(runner, "missed", arming->step->line,
 			       "no task reached point '%s'",
 			       arming->point->name);

@@ -107,7 +107,7 @@ static bool take_log(struct exchange *exchange, struct json_object *message)
 	if (lost)
 		run_add_problem(
 			exchange->run, VERDICT_ERROR, 0,
-			"the kernel's log overflowed, and %lld lines were lost; a step may print %d MiB, or what the log_buf_len option allows",
+			"the kernel's log overflowed, and %lld lines were lost; a step may print %d MiB, unless the boot option log_buf_len allows more",
 			lost, GUEST_LOG_MIB);
 	buf_puts(&exchange->log, get_text(message, "text"));
 	if (exchange->log.len >> 20 < MAX_LOG_MIB)

@@ -21,7 +21,9 @@ fails_unfixed() {
 	fi
 }
 
-for name in $("$RXERACE" list --format json | jq -r '.scenarios[] | select(.unfix and .flavor != "kmsan").scenario'); do
+mapfile -t names < <("$RXERACE" list --format json | jq -r '.scenarios[] | select(.unfix and .flavor != "kmsan").scenario')
+check "there are un-fixes to try" test ${#names[@]} -gt 0
+for name in "${names[@]}"; do
 	check "$name fails un-fixed" fails_unfixed "$name"
 done
 check "triage drafted from at least four of those logs" test "$(wc -l < "$TMP/drafted")" -ge 4
