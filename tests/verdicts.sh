@@ -101,7 +101,7 @@ dies_in_set_up() {
 }
 
 unused_point() {
-	sed 's/-> parked at bound//' "$TOP/tests/races/resolve-addr-removal.race" | grep -v blocked > "$TMP/forgot.race"
+	sed 's/-> parked at bound//; s/-> blocked//' "$TOP/tests/races/resolve-addr-removal.race" > "$TMP/forgot.race"
 	rx 3 run "$TMP/forgot.race" --format json
 	holds '.results[0] | .verdict == "missed" and (.run.problems[0].text | test("no step uses"))'
 }
