@@ -105,6 +105,8 @@ check "verify refuses a patch that turns every caller away" \
 	refuses_unfixed ucma-reject-unfinished-id refuses-every-reject.patch 'with no race'
 check "verify refuses a patch that only drops the warning of a leak" \
 	refuses_unfixed mcast-destroy-gid-leak silences-the-leak.patch 'leak of netdev r0'
+check "verify proves the fix of a leak that the audit found" \
+	rx 0 verify controls/rds-port-in-use.race --patch controls/rds-port-in-use.fix.patch --repeat 2
 check "a report that both kernels give is only mentioned" shared_report
 check "a guest that dies in its set-up proves nothing either way" harness_fault
 check "a patch that does not apply is refused with its hunk" refuses_patch
