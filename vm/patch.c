@@ -52,24 +52,48 @@ static const char *patched_name(const char *old, const char *new)
 	return skip_prefix(new, "/dev/null") ? old : new;
 }
 
+/* The path in one of git's headers for a file that moves, or NULL. */
+static const char *moved_name(const char *line)
+{
+	static const char *const headers[] = { "rename from ", "rename to ",
+					       "copy from ", "copy to " };
+	const char *name = NULL;
+
+	for (size_t i = 0; !name && i < ARRAY_SIZE(headers); i++)
+		name = skip_prefix(line, headers[i]);
+	return name;
+}
+
+/* git gives an empty file no hunk, so only its first header names it. */
+static bool comes_or_goes(const char *next_line)
+{
+	return skip_prefix(next_line, "new file mode ") ||
+	       skip_prefix(next_line, "deleted file mode ");
+}
+
 int patch_files(const char *name, const char *text, int strip,
 		struct strv *files)
 {
-	bool found = false;
+	bool found = false, in_git_diff = false;
 
 	for (int line = 1; *text; line++) {
 		const char *end = strchrnul(text, '\n'), *next = end + !!*end;
-		const char *renamed = skip_prefix(text, "rename from ") ?:
-					      skip_prefix(text, "rename to ");
+		const char *git = skip_prefix(text, "diff --git ");
+		const char *moved = moved_name(text);
 		int err = 0;
 
+		/* A commit message, too, may have a line that starts "copy to". */
+		in_git_diff = git || (in_git_diff && *text != '\n');
 		if (skip_prefix(text, "--- ") && skip_prefix(next, "+++ ")) {
 			err = add_path(name, line + 1,
 				       patched_name(text + 4, next + 4), strip,
 				       files);
 			found = true;
-		} else if (renamed) {
-			err = add_path(name, line, renamed, 0, files);
+		} else if (git && comes_or_goes(next)) {
+			err = add_path(name, line, git, strip, files);
+			found = true;
+		} else if (moved && in_git_diff) {
+			err = add_path(name, line, moved, 0, files);
 			found = true;
 		}
 		if (err)
