@@ -10,11 +10,15 @@
 #include "vm/cache.h"
 #include "vm/config.h"
 #include "vm/kernel.h"
+#include "vm/shadow.h"
+#include "vm/tree.h"
 
 #define MAX_CONFIG_BYTES (8 << 20)
 #define OLDEST_CLANG 14
 #define NEWEST_CLANG 40
 #define KEPT_KERNELS 24
+/* In each entry whose build had a ledger. At the top, it would be damage. */
+#define CHECKED "lib/.checked"
 
 struct products {
 	const struct kernel *kernel;
@@ -34,6 +38,40 @@ void build_make_command(const struct kernel *kernel, struct strv *argv)
 	add_args(argv, ARGV("KCFLAGS=-g1", "KBUILD_BUILD_USER=rxerace",
 			    "KBUILD_BUILD_HOST=rxerace"));
 	strv_add_all(argv, &kernel->make_args);
+}
+
+static void key_add_program(struct buf *key, const char *prefix,
+			    const char *name, const char *suffix)
+{
+	__autofree char *whole = xasprintf("%s%s%s", prefix, name, suffix);
+	__autofree char *path = find_program(whole);
+
+	key_add_identity(key, path ?: whole);
+}
+
+/* The programs are not asked for their versions, as that would slow each run. */
+void key_add_toolchain(struct buf *key, const struct kernel *kernel)
+{
+	static const char *const variables[] = {
+		"CROSS_COMPILE",     "LLVM",	"LLVM_IAS",
+		"KCPPFLAGS",	     "KAFLAGS", "LOCALVERSION",
+		"KBUILD_EXTRA_WARN",
+	};
+	static const char *const gnu[] = { "gcc", "gcc-12", "as", "ld" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+		key_add(key, getenv(variables[i]) ?: "");
+	for (size_t i = 0; i < ARRAY_SIZE(gnu); i++)
+		key_add_program(key, getenv("CROSS_COMPILE") ?: "", gnu[i], "");
+	strv_for_each(arg, &kernel->make_args) {
+		const char *llvm = skip_prefix(*arg, "LLVM=");
+
+		key_add(key, *arg);
+		if (!llvm)
+			continue;
+		key_add_program(key, "", "clang", *llvm == '-' ? llvm : "");
+		key_add_program(key, "", "ld.lld", *llvm == '-' ? llvm : "");
+	}
 }
 
 static bool has_llvm(int version)
@@ -108,6 +146,9 @@ int build_plan(struct kernel *kernel, const struct kernel_options *options)
 
 	key_add(&key, base_name(kernel->source));
 	key_add(&key, *kernel->package ? "" : kernel->source);
+	/* With no ledger, nothing says what the user's files held at the time. */
+	if (!*kernel->package)
+		key_add(&key, "with a ledger");
 	key_add(&key, build->seed.data);
 	strv_for_each(arg, &kernel->make_args)
 		key_add(&key, *arg);
@@ -162,30 +203,50 @@ static int configure(const struct kernel *kernel)
 	return 0;
 }
 
-int build_enter(const struct kernel *kernel)
+/* Sets @as_found if the objects were right already, though they had no ledger. */
+static int update_objects(const struct kernel *kernel, bool *as_found)
 {
 	const struct build *build = kernel->build;
-	__autofree char *stamp = xasprintf("%s/.state", build->dir);
+	bool same_state = shadow_has_state(build->dir, build->state);
 	const struct overlay none = {};
-	__autobuf struct buf state = {};
+	struct shadow shadow = {
+		.source = kernel->source,
+		.subdir = "",
+		.overlay = build->patched ? &kernel->overlay : &none,
+		.dir = build->dir,
+		.objects = kernel->kdir,
+		.frozen = *kernel->package,
+	};
+
+	if (same_state && shadow_has_ledger(build->dir))
+		return 0;
+	if ((!same_state && cache_need_space("a kernel build", 1500)) ||
+	    shadow_sync(&shadow))
+		return -1;
+	*as_found = same_state && !shadow.changed;
+	if (!*as_found &&
+	    (configure(kernel) ||
+	     make(kernel, ARGV("bzImage", "modules"), "compiling")))
+		return -1;
+	return shadow_finish(build->dir, build->state);
+}
+
+static int enter(const struct kernel *kernel, bool *as_found)
+{
 	int lock;
 
-	cache_hold(build->dir);
-	lock = cache_lock(build->dir);
-	try_read_file(stamp, &state);
-	if (lock < 0 || streq(buf_str(&state), build->state))
-		return lock;
-
-	unlink(stamp);
-	if (cache_need_space("a kernel build", 1500) ||
-	    shadow_sync(kernel->source,
-			build->patched ? &kernel->overlay : &none, build->dir,
-			"") ||
-	    configure(kernel) ||
-	    make(kernel, ARGV("bzImage", "modules"), "compiling") ||
-	    write_text(stamp, build->state))
+	cache_hold(kernel->build->dir);
+	lock = cache_lock(kernel->build->dir);
+	if (lock >= 0 && update_objects(kernel, as_found))
 		close_fd(&lock);
 	return lock;
+}
+
+int build_enter(const struct kernel *kernel)
+{
+	bool as_found;
+
+	return enter(kernel, &as_found);
 }
 
 /* Our own objects change with the next build, so they are copied. */
@@ -202,6 +263,14 @@ static int export_file(const struct products *products, const char *name,
 	return 0;
 }
 
+/* modules.order lists .o files since 6.2, and .ko files before. */
+static char *module_of(const char *object)
+{
+	const char *dot = strrchr(object, '.') ?: strchr(object, '\0');
+
+	return xasprintf("%.*s.ko", (int)(dot - object), object);
+}
+
 static int export_modules(const struct products *products, const char *dir)
 {
 	__autofree char *path =
@@ -213,9 +282,7 @@ static int export_modules(const struct products *products, const char *dir)
 		return fail_at(path, 0, "%m; run 'make modules' there");
 	strv_split(&objects, buf_str(&order), "\n");
 	strv_for_each(object, &objects) {
-		/* It lists .o files since 6.2, and .ko files before. */
-		int stem = (int)(strrchr(*object, '.') - *object);
-		__autofree char *name = xasprintf("%.*s.ko", stem, *object);
+		__autofree char *name = module_of(*object);
 		__autofree char *new_name = xasprintf("kernel/%s", name);
 
 		if (export_file(products, name, dir, new_name))
@@ -232,6 +299,7 @@ static int fill_kernel(const char *dir, void *data)
 	const struct products *products = data;
 	__autofree char *path = xasprintf("%s/include/config/kernel.release",
 					  products->objects);
+	__autofree char *checked = tree_join(dir, CHECKED);
 	__autobuf struct buf release = {};
 	__autofree char *modules = NULL;
 	__autoclose int lock = -1;
@@ -248,9 +316,37 @@ static int fill_kernel(const char *dir, void *data)
 	if (export_file(products, "arch/x86/boot/bzImage", dir, "vmlinuz") ||
 	    export_file(products, ".config", dir, "config") ||
 	    export_file(products, "vmlinux", dir, "vmlinux") ||
-	    export_modules(products, modules))
+	    export_modules(products, modules) || write_text(checked, ""))
 		return -1;
 	return kernel_finish_entry(dir, release.data);
+}
+
+/*
+ * rxerace 0.1.0 could link what an earlier patch had left. Its kernels take long
+ * to make, so one is kept if its build shows no trace of that.
+ */
+static int check_old_entry(const struct kernel *kernel)
+{
+	__autofree char *checked = tree_join(kernel->dir, CHECKED);
+	__autoclose int entry_lock = -1;
+	__autoclose int lock = -1;
+	bool as_found = false;
+
+	if (file_exists(checked))
+		return 0;
+	cache_hold(kernel->dir);
+	entry_lock = cache_lock(kernel->dir);
+	if (entry_lock < 0)
+		return -1;
+	if (file_exists(checked) || !cache_is_whole(kernel->dir))
+		return 0;
+	lock = enter(kernel, &as_found);
+	if (lock < 0)
+		return -1;
+	if (as_found)
+		return write_text(checked, "");
+	cache_condemn(kernel->dir);
+	return 0;
 }
 
 static int export_kernel(struct kernel *kernel, const struct buf *key)
@@ -260,7 +356,8 @@ static int export_kernel(struct kernel *kernel, const struct buf *key)
 
 	free(kernel->dir);
 	kernel->dir = cache_path("kernel/%s", hash);
-	if (cache_make(kernel->dir, fill_kernel, &products))
+	if ((kernel->build && check_old_entry(kernel)) ||
+	    cache_make(kernel->dir, fill_kernel, &products))
 		return EXIT_HARNESS;
 	cache_trim("kernel", KEPT_KERNELS);
 	return 0;
@@ -279,10 +376,19 @@ int build_kernel(struct kernel *kernel, const char *source_state)
 	return export_kernel(kernel, &key);
 }
 
+static void key_add_product(struct buf *key, const char *objects,
+			    const char *name)
+{
+	__autofree char *path = tree_join(objects, name);
+
+	key_add_identity(key, path);
+}
+
 int build_adopt(struct kernel *kernel, const char *objects)
 {
 	static const char *const results[] = {
 		"arch/x86/boot/bzImage",
+		".config",
 		"Module.symvers",
 		"modules.order",
 	};
@@ -296,11 +402,11 @@ int build_adopt(struct kernel *kernel, const char *objects)
 	try_read_file(path, &order);
 	strv_split(&modules, buf_str(&order), "\n");
 	for (size_t i = 0; i < ARRAY_SIZE(results); i++)
-		strv_add(&modules, results[i]);
-	strv_for_each(name, &modules) {
-		__autofree char *product = xasprintf("%s/%s", objects, *name);
+		key_add_product(&key, objects, results[i]);
+	strv_for_each(object, &modules) {
+		__autofree char *name = module_of(*object);
 
-		key_add_identity(&key, product);
+		key_add_product(&key, objects, name);
 	}
 	if (version)
 		choose_llvm(kernel, (int)version);

@@ -165,6 +165,13 @@ int cache_make(const char *dir, int (*fill)(const char *dir, void *data),
 	return write_text(path, buf_str(&manifest));
 }
 
+void cache_condemn(const char *dir)
+{
+	__autofree char *path = xasprintf("%s/" MANIFEST, dir);
+
+	unlink(path);
+}
+
 /* The two small files stay, since another process may be waiting on them. */
 bool cache_remove(const char *dir)
 {

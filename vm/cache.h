@@ -27,6 +27,8 @@ bool cache_is_whole(const char *dir);
  */
 int cache_make(const char *dir, int (*fill)(const char *dir, void *data),
 	       void *data);
+/* Has the next cache_make() of @dir fill it again. */
+void cache_condemn(const char *dir);
 /* Returns false, and leaves it, if some process is using @dir. */
 bool cache_remove(const char *dir);
 /* Seconds since @dir was last used. */

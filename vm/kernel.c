@@ -9,6 +9,7 @@
 #include "vm/config.h"
 #include "vm/debian.h"
 #include "vm/kernel.h"
+#include "vm/tree.h"
 
 static bool has(const char *dir, const char *name)
 {
@@ -146,7 +147,8 @@ static const char *source_state(const struct kernel *kernel)
 	if (*kernel->package)
 		return kernel->package;
 	if (!state) {
-		key_add_tree(&key, kernel->source);
+		key_add_tree(&key, kernel->source, "");
+		key_add_toolchain(&key, kernel);
 		state = key_hash(&key);
 	}
 	return state;

@@ -88,10 +88,13 @@ int build_enter(const struct kernel *kernel);
 int newest_llvm(void);
 /* "make" and the arguments that every build of @kernel takes. */
 void build_make_command(const struct kernel *kernel, struct strv *argv);
+/* Adds the compiler and linker, and what kbuild takes from the environment. */
+void key_add_toolchain(struct buf *key, const struct kernel *kernel);
+
+/* affected.c: the first patched file that no module alone covers, or NULL. */
+const char *modules_cannot_cover(const struct kernel *kernel);
 
 /* modules.c */
-/* The first patched file that no module alone accounts for, or NULL. */
-const char *modules_cannot_cover(const struct kernel *kernel);
 int modules_build(struct kernel *kernel);
 /* Our own or a patched @module, else the kernel's at @path. Caller frees. */
 char *modules_override(const struct kernel *kernel, const char *path);

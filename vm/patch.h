@@ -25,15 +25,4 @@ void overlay_free(struct overlay *overlay);
 int patch_files(const char *name, const char *text, int strip,
 		struct strv *files);
 
-/*
- * Makes @shadow/@subdir look like @source/@subdir with @overlay applied, as a
- * place to build in. Only the files whose text changes get new times.
- */
-int shadow_sync(const char *source, const struct overlay *overlay,
-		const char *shadow, const char *subdir);
-/* Copies a file only if its text differs. Removes @to if @from is missing. */
-int update_copy(const char *from, const char *to);
-/* Adds the name, size and time of each source file to @key. */
-void key_add_tree(struct buf *key, const char *source);
-
 #endif

@@ -8,7 +8,7 @@
 
 #include "util/file.h"
 #include "vm/cache.h"
-#include "vm/patch.h"
+#include "vm/shadow.h"
 
 /* cmocka has a fail() of its own, so it comes after util.h. */
 #include <cmocka.h>
@@ -103,6 +103,29 @@ static void bad_patches_are_refused(void **state)
 	}
 }
 
+static void files_without_hunks_are_found(void **state)
+{
+	__cleanup(overlay_free) struct overlay overlay = {};
+	__autofree char *files = NULL;
+
+	assert_int_equal(
+		apply(&overlay,
+		      "Make a\ncopy to keep.\n\n"
+		      "diff --git a/net/b.c b/net/c.c\nsimilarity index 100%\n"
+		      "copy from net/b.c\ncopy to net/c.c\n"
+		      "diff --git a/net/empty.h b/net/empty.h\n"
+		      "new file mode 100644\nindex 0000000..e69de29\n",
+		      NULL),
+		0);
+	files = strv_join(&overlay.files, " ");
+	assert_string_equal(files, "net/b.c net/c.c net/empty.h");
+	strv_for_each(file, &overlay.files) {
+		__autofree char *path = xasprintf("%s/%s", overlay.dir, *file);
+
+		assert_true(file_exists(path));
+	}
+}
+
 static bool is_link(const char *path)
 {
 	struct stat info;
@@ -110,20 +133,25 @@ static bool is_link(const char *path)
 	return !lstat(path, &info) && S_ISLNK(info.st_mode);
 }
 
+static void sync_shadow(const struct overlay *overlay)
+{
+	struct shadow shadow = { source, "", overlay, "shadow", "shadow" };
+
+	assert_int_equal(shadow_sync(&shadow), 0);
+}
+
 static void a_shadow_follows_the_patches(void **state)
 {
 	__cleanup(overlay_free) struct overlay overlay = {};
 
 	assert_int_equal(apply(&overlay, GIT_HEADER HUNK("two", "2"), NULL), 0);
-	assert_int_equal(shadow_sync(source, &(struct overlay){}, "shadow", ""),
-			 0);
+	sync_shadow(&(struct overlay){});
 	assert_true(is_link("shadow/net/a.c"));
-	assert_int_equal(shadow_sync(source, &overlay, "shadow", ""), 0);
+	sync_shadow(&overlay);
 	assert_holds("shadow", "one\n2\nthree\n");
 	assert_holds(source, ORIGINAL);
 
-	assert_int_equal(shadow_sync(source, &(struct overlay){}, "shadow", ""),
-			 0);
+	sync_shadow(&(struct overlay){});
 	assert_holds("shadow", ORIGINAL);
 	assert_false(is_link("shadow/net/a.c"));
 	assert_true(is_link("shadow/net/b.c"));
@@ -157,6 +185,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_form_gives_one_result),
 		cmocka_unit_test(bad_patches_are_refused),
+		cmocka_unit_test(files_without_hunks_are_found),
 		cmocka_unit_test(a_shadow_follows_the_patches),
 		cmocka_unit_test(a_truncated_entry_is_made_again),
 	};
