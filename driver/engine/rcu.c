@@ -8,9 +8,7 @@
 #include "audit.h"
 #include "compat.gen.h"
 
-#define NUDGE_INTERVAL (nudge_us * NSEC_PER_USEC)
-static int nudge_us = 300;
-module_param(nudge_us, int, 0644);
+#define NUDGE_INTERVAL (300 * NSEC_PER_USEC)
 
 #ifndef HAVE_HRTIMER_SETUP
 static void hrtimer_setup_on_stack(struct hrtimer *timer,
