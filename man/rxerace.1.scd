@@ -28,7 +28,9 @@ folder of files.
 	Run scenarios, or else all of them, and give each a verdict.
 
 *verify* _SCENARIO_
-	Show that a scenario fails before a patch and passes after it.
+	Show that a scenario fails before a patch and is clean after it, that its
+	steps end as before when nothing races them, and that no other place in the
+	raced step brings the bug back.
 
 *explore* _SCENARIO_
 	Remove the device at every point that the scenario passes. Each finding
@@ -75,8 +77,10 @@ folder of files.
 	in Debian's archive), a source tree, or a finished build. A tree is
 	built in the cache, and never written to.
 
-*--flavor* *stock*|*kasan*|*kmsan*
+*--flavor* *stock*|*kasan*|*kmsan*|*auto*
 	Choose the sanitizer. A small kernel is compiled for *kasan* and *kmsan*.
+	*auto* takes, for each scenario, one that can show its bug. It is the
+	default for *verify* and with *--bisect*.
 
 *--config* _FILE_
 	Build the kernel with this config.
@@ -154,13 +158,14 @@ folder of files.
 # VERDICTS
 
 *clean*
-	Every step ended as written, and the kernel reported nothing.
+	Every step ended as written, the kernel reported nothing, its detectors
+	stayed on, and no task, device or module reference was left behind.
 
 *reproduced*
-	The kernel gave the report that the scenario names.
+	The kernel gave the report, hang or leak that the scenario names.
 
 *unexpected*
-	The kernel gave another report, or a step ended otherwise.
+	The kernel gave another report or leak, or a step ended otherwise.
 
 *hung*
 	A task or the guest was still stuck after everything was released.
@@ -186,7 +191,8 @@ folder of files.
 	Wrong usage, or a bad input file.
 
 *3*
-	A verdict of *missed* or *error*, and none that gives 1.
+	A verdict of *missed* or *error*, and none that gives 1. For *verify*,
+	rxerace failed and there is no conclusion.
 
 *4*
 	Everything was skipped.
