@@ -195,8 +195,11 @@ int main(int argc, char **argv)
 	start_loop(loop);
 	/* The log is read in batches, to leave the CPUs to the loop. */
 	for (start = now(); now() - start < strtod(argv[2], NULL);) {
+		__autojson struct json_object *batch = json_object_new_object();
+
 		usleep(BATCH_US);
-		kmsg_read(kmsg, &log);
+		kmsg_read(kmsg, batch);
+		buf_puts(&log, get_text(batch, "text"));
 	}
 	printf("%.4f %ld ", now() - start, rounds);
 	reports_from_log(&reports, buf_str(&log));
