@@ -14,7 +14,7 @@ COMPILE = $(CC) -std=gnu11 $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -pt
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
 
 O ?= build
-SOURCES := $(wildcard ctl/*/*.c vm/*.c)
+SOURCES := $(wildcard ctl/*/*.c vm/*/*.c)
 OBJECTS := $(SOURCES:%.c=$(O)/obj/%.o)
 
 all: $(O)/rxerace

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmd/cmd.h"
+#include "guest/agent.h"
 #include "render/render.h"
 
 #define TAKES_OUTPUT (TAKES_FORMAT | TAKES_OUT)

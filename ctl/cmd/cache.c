@@ -9,8 +9,8 @@
 
 #include "cmd/cmd.h"
 #include "util/file.h"
-#include "vm/cache.h"
-#include "vm/debian.h"
+#include "vm/kernel/cache.h"
+#include "vm/kernel/debian.h"
 
 #define HOUR 3600
 #define DAY (24 * HOUR)

@@ -8,8 +8,8 @@
 
 #include "cmd/cmd.h"
 #include "util/file.h"
-#include "vm/apt.h"
-#include "vm/cache.h"
+#include "vm/kernel/apt.h"
+#include "vm/kernel/cache.h"
 
 #define ROW "%-24s %-17s %-8s %s\n"
 /* A saved guest, and on the first run a kernel and its source too. */

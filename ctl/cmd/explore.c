@@ -9,8 +9,8 @@
 #include "explore/explore.h"
 #include "render/render.h"
 #include "util/file.h"
-#include "vm/cache.h"
-#include "vm/pack.h"
+#include "vm/kernel/cache.h"
+#include "vm/machine/pack.h"
 
 #define DEFAULT_CONFIRMATIONS 20
 

@@ -5,7 +5,7 @@
 
 #include "cmd/cmd.h"
 #include "util/file.h"
-#include "vm/pack.h"
+#include "vm/machine/pack.h"
 
 /* Depth first, each function once, as far as the edge of the module. */
 static void list_under(struct json_object *graph, const char *function,

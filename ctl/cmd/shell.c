@@ -10,7 +10,7 @@
 #include "cmd/cmd.h"
 #include "report/report.h"
 #include "util/file.h"
-#include "vm/pack.h"
+#include "vm/machine/pack.h"
 
 #define FOREVER 1e9
 

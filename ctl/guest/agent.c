@@ -4,10 +4,11 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "guest/agent.h"
 #include "guest/audit.h"
 #include "ops/netlink.h"
+#include "protocol/cpio.h"
 #include "util/file.h"
-#include "vm/cpio.h"
 
 static int unpack(struct runner *runner, struct json_object *request)
 {

@@ -9,8 +9,8 @@
 
 #include "guest/audit.h"
 #include "scenario/detector.h"
+#include "scenario/kconfig.h"
 #include "util/file.h"
-#include "vm/config.h"
 
 long long read_taint(const struct runner *runner)
 {

@@ -7,9 +7,9 @@
 #include <unistd.h>
 
 #include "guest/runner.h"
+#include "scenario/kconfig.h"
 #include "util/file.h"
 #include "util/spawn.h"
-#include "vm/config.h"
 
 const char *running_config(void)
 {

@@ -91,9 +91,6 @@ struct runner {
 	bool detailed;
 };
 
-/* agent.c: serves the host until it goes. */
-int agent_main(int channel_fd);
-int agent_here(int channel_fd);
 /* shell.c: returns the command's exit status. */
 int agent_shell(struct channel *channel, struct json_object *request);
 

@@ -14,9 +14,9 @@
 
 #include "guest/runner.h"
 #include "ops/netlink.h"
+#include "protocol/layout.h"
 #include "util/file.h"
 #include "util/spawn.h"
-#include "vm/machine.h"
 
 #define NEW_ROOT "/shell"
 /* Where the guest's own root, and so its modules, can still be reached. */

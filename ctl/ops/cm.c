@@ -384,7 +384,7 @@ static int op_write_event(struct call *call)
 #define FORM " [form=ip|any]"
 #define CONNECTION " [qp=@QP] [data=DATA] [fd=FD]"
 
-const struct op cm_ops[] = {
+static const struct op cm_ops[] = {
 	{ "open +FD", op_open, OP_COMPAT },
 	{ "create +ID tcp|udp|ib|ipoib [ud] [uid=N] [fd=FD]" RESPONSE,
 	  op_create, OP_COMPAT },
@@ -410,3 +410,4 @@ const struct op cm_ops[] = {
 	{ "write-event ID [status=N] [fd=FD]", op_write_event, OP_COMPAT },
 	{}
 };
+register_ops(cm_ops);

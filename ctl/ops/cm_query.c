@@ -208,7 +208,7 @@ static int op_qp_attr(struct call *call)
 	return qp->live ? apply_attributes(qp->verbs, &attr) : -EBADF;
 }
 
-const struct op cm_query_ops[] = {
+static const struct op cm_query_ops[] = {
 	{ "event [nowait] [new=+ID] [fd=FD]" RESPONSE, op_event, OP_COMPAT,
 	  "type id status qkey qpn data" },
 	{ "query ID addr|path|gid|service|route [fd=FD]" RESPONSE, op_query,
@@ -218,3 +218,4 @@ const struct op cm_query_ops[] = {
 	  OP_COMPAT },
 	{}
 };
+register_ops(cm_query_ops);

@@ -140,10 +140,11 @@ bool device_exists(const struct object *device)
 	return file_exists(path);
 }
 
-const struct op device_ops[] = {
+static const struct op device_ops[] = {
 	{ "device +DEV [PREFIX...]", op_device, OP_SOILS_NETDEVS },
 	{ "add +DEV [on=NETDEV]", op_add },
 	{ "rename DEV WORD", op_rename },
 	{ "remove DEV [via=netlink|debugfs]", op_remove },
 	{}
 };
+register_ops(device_ops);

@@ -323,7 +323,7 @@ static int op_enter(struct call *call)
 	return fd < 0 ? -EBADF : result_of(setns(fd, CLONE_NEWNET));
 }
 
-const struct op netdev_ops[] = {
+static const struct op netdev_ops[] = {
 	{ "dummy +NETDEV", op_dummy, OP_SOILS_NETDEVS },
 	{ "veth +NETDEV +NETDEV", op_veth, OP_SOILS_NETDEVS, .module = "veth" },
 	{ "vlan +NETDEV NETDEV N", op_vlan, OP_SOILS_NETDEVS,
@@ -341,3 +341,4 @@ const struct op netdev_ops[] = {
 	{ "enter [NETNS]", op_enter, OP_SOILS_PROCESS },
 	{}
 };
+register_ops(netdev_ops);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table of all operations, and what their functions share. */
+/* What the operations share, and the two that take any kind of object. */
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,60 +25,12 @@ static int op_destroy(struct call *call)
 }
 
 static const struct op general_ops[] = {
-	{ "resume", .control = CONTROL_RESUME },
-	{ "wait", .control = CONTROL_WAIT },
-	{ "interrupt", .control = CONTROL_INTERRUPT },
-	{ "arm POINT [any]", .control = CONTROL_ARM },
-	{ "disarm POINT", .control = CONTROL_DISARM },
-	{ "await POINT", .control = CONTROL_AWAIT },
-	{ "hold WORD", .control = CONTROL_HOLD },
-	{ "release WORD", .control = CONTROL_RELEASE },
 	{ "destroy ID|PD|MR|MW|CQ|CHANNEL|SRQ|QP|AH|MAP|NETNS [fd=FD] [response=unmapped]",
 	  op_destroy, OP_COMPAT },
 	{ "close FD|CTX|SOCKET", op_destroy, OP_COMPAT },
 	{}
 };
-
-static const struct op *const tables[] = {
-	general_ops, cm_ops,	 cm_query_ops, verbs_ops,  traffic_ops,
-	device_ops,  netdev_ops, rds_ops,      system_ops,
-};
-
-const struct op *op_at(size_t index)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		for (const struct op *op = tables[i]; op->usage; op++)
-			if (!index--)
-				return op;
-	return NULL;
-}
-
-const struct op *op_find(const char *name)
-{
-	size_t len = strlen(name);
-
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		for (const struct op *op = tables[i]; op->usage; op++)
-			if (!strncasecmp(op->usage, name, len) &&
-			    strcspn(op->usage, " ") == len)
-				return op;
-	return NULL;
-}
-
-void op_names(struct strv *names)
-{
-	const struct op *op;
-
-	for (size_t i = 0; (op = op_at(i)); i++)
-		strv_addf(names, "%.*s", (int)strcspn(op->usage, " "),
-			  op->usage);
-}
-
-bool op_collects(const struct op *op)
-{
-	return op->control == CONTROL_RESUME || op->control == CONTROL_WAIT ||
-	       op->control == CONTROL_INTERRUPT;
-}
+register_ops(general_ops);
 
 const struct arg *arg_at(const struct call *call, size_t index)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The operations that a step can name. A new one is a function and a row. */
+/* What each operation does. A new one is a function and a row. */
 #ifndef RXERACE_OPS_H
 #define RXERACE_OPS_H
 
@@ -14,30 +14,6 @@
 #define OUTPUT_SIZE 4096
 /* An operation returns this, 0, or a negative errno. */
 #define RESULT_FAILED 1
-
-/* A 32-bit actor can do it. */
-#define OP_COMPAT BIT(0)
-/* What has to be made anew before the next run. */
-#define OP_SOILS_PROCESS BIT(1)
-#define OP_SOILS_NETDEVS BIT(2)
-#define OP_SOILS_GUEST BIT(3)
-/* Its module keeps state, so it is unloaded after each run. */
-#define OP_SOILS_MODULE BIT(4)
-/* Its result may depend on the size of a GID table. */
-#define OP_SEES_GIDS BIT(5)
-
-/* The steps that the runner takes itself. */
-enum control {
-	CONTROL_NONE,
-	CONTROL_RESUME,
-	CONTROL_WAIT,
-	CONTROL_INTERRUPT,
-	CONTROL_ARM,
-	CONTROL_DISARM,
-	CONTROL_AWAIT,
-	CONTROL_HOLD,
-	CONTROL_RELEASE,
-};
 
 struct group {
 	union address address;
@@ -96,36 +72,6 @@ struct call {
 	struct answer *answer;
 	bool compat;
 };
-
-/*
- * struct op - an operation
- * @usage: its name and grammar. TYPE is a value or an existing object, +TYPE a
- *	new object, @TYPE an object of any process, and a|b a choice. [word] is
- *	a flag, [key=TYPE] an option, [TYPE] may be left out, TYPE... repeats.
- * @run: called on the actor's thread; NULL if @control is set
- * @fields: the names that a step may check
- * @module: a module that it needs, as is @config a config option
- */
-struct op {
-	const char *usage;
-	int (*run)(struct call *call);
-	unsigned int flags;
-	const char *fields;
-	const char *module;
-	const char *config;
-	enum control control;
-};
-
-/* Each table ends with an empty row. */
-extern const struct op cm_ops[], cm_query_ops[], verbs_ops[], traffic_ops[];
-extern const struct op device_ops[], netdev_ops[], rds_ops[], system_ops[];
-
-/* The @index'th of all operations, or NULL. */
-const struct op *op_at(size_t index);
-const struct op *op_find(const char *name);
-void op_names(struct strv *names);
-/* It gives the result of the actor's earlier step. */
-bool op_collects(const struct op *op);
 
 /* For operations: the arguments. An absent option gives NULL or @fallback. */
 const struct arg *arg_at(const struct call *call, size_t index);

@@ -51,10 +51,11 @@ static int op_rds_recv(struct call *call)
 }
 
 /* Connections outlive their sockets, and keep reconnecting. */
-const struct op rds_ops[] = {
+static const struct op rds_ops[] = {
 	{ "rds-bind +SOCKET ADDR", op_rds_bind, OP_SOILS_MODULE,
 	  .module = "rds_rdma" },
 	{ "rds-send SOCKET ADDR [data=DATA]", op_rds_send },
 	{ "rds-recv SOCKET [nowait]", op_rds_recv, .fields = "data" },
 	{}
 };
+register_ops(rds_ops);

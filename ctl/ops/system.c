@@ -144,7 +144,7 @@ static int op_drain(struct call *call)
 	return write_to_path(ENGINE_DIR "/drain", arg_at(call, 0)->text);
 }
 
-const struct op system_ops[] = {
+static const struct op system_ops[] = {
 	{ "run TEXT...", op_run, OP_SOILS_GUEST | OP_SOILS_PROCESS, "status" },
 	{ "load MODULE", op_load, OP_SOILS_GUEST, "status" },
 	{ "unload MODULE", op_unload, OP_SOILS_GUEST },
@@ -156,3 +156,4 @@ const struct op system_ops[] = {
 	{ "drain WORD", op_drain },
 	{}
 };
+register_ops(system_ops);

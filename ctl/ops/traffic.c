@@ -315,7 +315,7 @@ static int op_async_event(struct call *call)
 	return 0;
 }
 
-const struct op traffic_ops[] = {
+static const struct op traffic_ops[] = {
 	{ "ready QP [peer=@QP] [rnr-retry=N]", op_ready },
 	{ "modify QP reset|init|rtr|rts|sqd|sqe|error [peer=@QP] [rnr-retry=N]",
 	  op_modify },
@@ -332,3 +332,4 @@ const struct op traffic_ops[] = {
 	{ "async-event CTX [nowait]", op_async_event, .fields = "type" },
 	{}
 };
+register_ops(traffic_ops);

@@ -497,7 +497,7 @@ int verbs_destroy(struct call *call, struct object *object)
 	return -err;
 }
 
-const struct op verbs_ops[] = {
+static const struct op verbs_ops[] = {
 	{ "context +CTX DEV", op_context, OP_SOILS_PROCESS },
 	{ "pd +PD CTX", op_pd },
 	{ "mr +MR PD [size=N] [data=DATA]", op_mr },
@@ -515,3 +515,4 @@ const struct op verbs_ops[] = {
 	{ "query-gid CTX N", op_query_gid, OP_SEES_GIDS, "gid" },
 	{}
 };
+register_ops(verbs_ops);

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/ops.h"
 #include "proof/proof.h"
 
 /* Tasks that wake together run in any order, so one try may not show a fault. */

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "ops/ops.h"
 #include "proof/proof.h"
 #include "scenario/detector.h"
 

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "render/render.h"
-#include "vm/cache.h"
+#include "util/key.h"
 
 #define SCHEMA_MAJOR 5
 #define SCHEMA_MINOR 3

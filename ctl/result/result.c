@@ -6,7 +6,7 @@
 #include "guest/runner.h"
 #include "result/result.h"
 #include "util/file.h"
-#include "vm/cache.h"
+#include "util/key.h"
 
 #define PROGRESS_SECONDS 10
 

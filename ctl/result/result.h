@@ -8,7 +8,7 @@
 
 #include "report/report.h"
 #include "util/json.h"
-#include "vm/machine.h"
+#include "vm/machine/machine.h"
 
 #define RESULT_SCHEMA 1
 

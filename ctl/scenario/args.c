@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/ops.h"
 #include "scenario/parser.h"
 
 /* One word of a usage string, without its brackets. */

@@ -75,8 +75,8 @@ int parse_boot(struct parser *parser);
 /* step.c */
 int parse_step(struct parser *parser, int actor);
 
-/* schedule.c */
-int check_schedule(struct parser *parser);
+/* sequence.c */
+int check_sequence(struct parser *parser);
 
 /* arrow.c */
 const char *skip_arrow_shape(const char *at);

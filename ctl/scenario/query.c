@@ -3,7 +3,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-#include "ops/ops.h"
 #include "scenario/detector.h"
 
 unsigned int scenario_flags(const struct scenario *scenario)

@@ -121,7 +121,7 @@ static int parse_lines(struct parser *parser, const char *text)
 	}
 	vec_for_each(step, &parser->scenario->steps)
 		if (!step->is_setup)
-			return check_schedule(parser);
+			return check_sequence(parser);
 	parser->line = 1;
 	return parse_error(parser, "the scenario has no steps");
 }

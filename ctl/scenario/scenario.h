@@ -5,7 +5,7 @@
 
 #include <netinet/in.h>
 
-#include "util/util.h"
+#include "scenario/op.h"
 
 #define MAX_SCENARIO_BYTES (1 << 20)
 #define MAX_LINE_BYTES 4096

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/ops.h"
 #include "scenario/parser.h"
 
 static int parse_operation(struct parser *parser, struct step *step)

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/ops.h"
 #include "scenario/parser.h"
 
 #define MAX_DATA_BYTES 255

@@ -2,7 +2,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "ops/ops.h"
 #include "triage/triage.h"
 
 #define RECIPES "ctl/triage/recipes.txt"

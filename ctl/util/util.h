@@ -12,6 +12,8 @@
 #define BIT(nr) (1UL << (nr))
 #define __printf(fmt, args) __attribute__((format(printf, fmt, args)))
 #define __noreturn __attribute__((noreturn))
+#define __used __attribute__((used))
+#define __section(name) __attribute__((section(name)))
 #define __cleanup(fn) __attribute__((cleanup(fn)))
 
 /* Mail programs and web pages put this in place of a space. */

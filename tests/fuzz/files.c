@@ -4,8 +4,8 @@
 
 #include "result/result.h"
 #include "util/file.h"
-#include "vm/config.h"
-#include "vm/patch.h"
+#include "vm/kernel/config.h"
+#include "vm/kernel/patch.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

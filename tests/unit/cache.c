@@ -17,7 +17,7 @@
 
 #include "util/file.h"
 #include "util/spawn.h"
-#include "vm/kernel.h"
+#include "vm/kernel/kernel.h"
 
 /* cmocka has a fail() of its own, so it comes after util.h. */
 #include <cmocka.h>

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "util/file.h"
-#include "vm/cache.h"
-#include "vm/shadow.h"
+#include "vm/kernel/cache.h"
+#include "vm/kernel/shadow.h"
 
 /* cmocka has a fail() of its own, so it comes after util.h. */
 #include <cmocka.h>

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ways into the guest's side of the program. */
+#ifndef RXERACE_AGENT_H
+#define RXERACE_AGENT_H
+
+/* init.c: the guest's first process. */
+int guest_init(void);
+
+/* agent.c: serves the host until it goes. */
+int agent_main(int channel_fd);
+int agent_here(int channel_fd);
+
+#endif

@@ -1,0 +1,272 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From the user's options to a kernel: where it comes from, and what to build. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/file.h"
+#include "util/spawn.h"
+#include "vm/kernel/cache.h"
+#include "vm/kernel/config.h"
+#include "vm/kernel/debian.h"
+#include "vm/kernel/kernel.h"
+#include "vm/kernel/tree.h"
+
+static bool has(const char *dir, const char *name)
+{
+	__autofree char *path = xasprintf("%s/%s", dir, name);
+
+	return file_exists(path);
+}
+
+static bool is_source_tree(const char *dir)
+{
+	return has(dir, "Kconfig") && has(dir, RXE_DIR);
+}
+
+static bool is_finished_build(const struct kernel_options *options)
+{
+	const char *dir = options->name;
+
+	if (debian_knows(dir) || !has(dir, "arch/x86/boot/bzImage") ||
+	    !has(dir, ".config"))
+		return false;
+	return !is_source_tree(dir) || !(options->rebuild || options->config ||
+					 options->flavor != NONE);
+}
+
+int kernel_fixed_flavor(const struct kernel_options *options)
+{
+	__autofree char *path = xasprintf("%s/.config", options->name);
+	__autobuf struct buf config = {};
+
+	if (options->flavor != NONE)
+		return options->flavor;
+	if (!options->config && !is_finished_build(options))
+		return NONE;
+	try_read_file(options->config ?: path, &config);
+	return (int)config_flavor(buf_str(&config));
+}
+
+int kernel_finish_entry(const char *dir, const char *release)
+{
+	__autofree char *path = xasprintf("%s/release", dir);
+
+	if (run_announced(ARGV("depmod", "-C", "/dev/null", "-b", dir, release),
+			  "indexing the modules of %s", release))
+		return -1;
+	return write_text(path, release);
+}
+
+static int read_entry(struct kernel *kernel)
+{
+	__autofree char *config = xasprintf("%s/config", kernel->dir);
+	__autofree char *path = xasprintf("%s/release", kernel->dir);
+	__autobuf struct buf release = {};
+
+	buf_free(&kernel->config);
+	if (read_file(config, &kernel->config) || read_file(path, &release))
+		return -1;
+	free(kernel->release);
+	kernel->release = buf_take(&release);
+	kernel->flavor = config_flavor(buf_str(&kernel->config));
+	return 0;
+}
+
+/* Debian builds with gcc-12, which a newer system may not have. */
+static void choose_stock_compiler(struct kernel *kernel)
+{
+	__autofree char *program = find_program("gcc-12");
+
+	if (!program)
+		strv_add(&kernel->make_args, "CC=gcc");
+}
+
+static int find_debian_source(struct kernel *kernel, bool stock)
+{
+	__cleanup(debian_kernel_free) struct debian_kernel debian = {};
+
+	if (debian_get(&debian, kernel->name, stock))
+		return EXIT_HARNESS;
+	kernel->package = xstrdup(debian.version);
+	kernel->source = xstrdup(debian.source);
+	if (stock) {
+		kernel->dir = xstrdup(debian.stock);
+		kernel->kdir = xstrdup(debian.headers);
+		choose_stock_compiler(kernel);
+	}
+	return 0;
+}
+
+static int find_source(struct kernel *kernel,
+		       const struct kernel_options *options)
+{
+	__autofree char *link = xasprintf("%s/source", options->name);
+
+	kernel->name = xstrdup(options->name);
+	if (debian_knows(options->name))
+		return find_debian_source(
+			kernel, debian_has_image(options->name) &&
+					options->flavor <= FLAVOR_STOCK &&
+					!options->config);
+	kernel->package = xstrdup("");
+	kernel->source = realpath(
+		is_source_tree(options->name) ? options->name : link, NULL);
+	if (kernel->source && is_source_tree(kernel->source) &&
+	    (is_source_tree(options->name) || is_finished_build(options)))
+		return 0;
+	fail_at(options->name, 0,
+		"not debian-6.1, debian-6.12, newest, a kernel source tree, or a build directory with a bzImage");
+	return EXIT_USAGE;
+}
+
+static int adopt(struct kernel *kernel, const struct kernel_options *options)
+{
+	__autofree char *objects = realpath(options->name, NULL);
+	__autofree char *path = xasprintf("%s/.config", options->name);
+
+	if (!objects || read_file(path, &kernel->config) ||
+	    config_check(buf_str(&kernel->config), "required", path))
+		return EXIT_USAGE;
+	if (options->config ||
+	    (options->flavor != NONE &&
+	     options->flavor != (int)config_flavor(kernel->config.data))) {
+		fail_at(options->name, 0,
+			"this build is finished, so --config and --flavor cannot change it; give its source tree, %s",
+			kernel->source);
+		return EXIT_USAGE;
+	}
+	return build_adopt(kernel, objects) ? EXIT_HARNESS : 0;
+}
+
+/* Debian's trees never change. A user's is known by its files' times. */
+static const char *source_state(const struct kernel *kernel)
+{
+	__autobuf struct buf key = {};
+	static char *state;
+
+	if (*kernel->package)
+		return kernel->package;
+	if (!state) {
+		key_add_tree(&key, kernel->source, "");
+		key_add_toolchain(&key, kernel);
+		state = key_hash(&key);
+	}
+	return state;
+}
+
+static int compile_base(struct kernel *kernel,
+			const struct kernel_options *options)
+{
+	int status = build_plan(kernel, options);
+
+	return status ?: build_kernel(kernel, source_state(kernel));
+}
+
+/* The kernel with no patches. Debian's image is there already. */
+static int get_base(struct kernel *kernel, const struct kernel_options *options)
+{
+	int status = 0;
+
+	if (!kernel->dir)
+		status = is_finished_build(options) ?
+				 adopt(kernel, options) :
+				 compile_base(kernel, options);
+	if (!status && read_entry(kernel))
+		status = EXIT_HARNESS;
+	return status;
+}
+
+/* Builds the whole kernel again only if modules cannot carry the patches. */
+static int add_patches(struct kernel *kernel)
+{
+	const char *built_in = modules_cannot_cover(kernel);
+	int status = 0;
+
+	if (built_in && !kernel->build) {
+		fail("the patch touches %s, which is not only in modules, and %s is already built. Use --flavor kasan, --config FILE or a source tree.",
+		     built_in, kernel->name);
+		return EXIT_USAGE;
+	}
+	if (built_in) {
+		kernel->build->patched = true;
+		status = build_kernel(kernel, source_state(kernel));
+	}
+	if (!status && (read_entry(kernel) || modules_build(kernel)))
+		status = EXIT_HARNESS;
+	return status;
+}
+
+static int check_cache_path(void)
+{
+	if (!strpbrk(cache_root(), " \t\n:#$%\"'\\;&|()"))
+		return 0;
+	fail("kbuild cannot work in '%s'; set XDG_CACHE_HOME to a plainer path",
+	     cache_root());
+	return EXIT_USAGE;
+}
+
+static int prepare_source(struct kernel *kernel,
+			  const struct kernel_options *options)
+{
+	int status = check_cache_path() ?: find_source(kernel, options);
+
+	if (!status &&
+	    overlay_make(&kernel->overlay, kernel->source, &kernel->patches))
+		return EXIT_USAGE;
+	return status;
+}
+
+struct kernel *kernel_get(const struct kernel_options *options,
+			  const struct strv *patches, int *status)
+{
+	struct kernel *kernel = xzalloc(sizeof(*kernel));
+
+	kernel->stock_rxe = options->stock_rxe;
+	strv_add_all(&kernel->patches, patches);
+	*status = prepare_source(kernel, options);
+	if (!*status)
+		*status = get_base(kernel, options);
+	if (!*status)
+		*status = add_patches(kernel);
+	if (!*status)
+		return kernel;
+	kernel_free(kernel);
+	return NULL;
+}
+
+int kernel_try_patch(const struct kernel_options *options, const char *patch)
+{
+	__autokernel struct kernel *kernel = xzalloc(sizeof(*kernel));
+
+	strv_add(&kernel->patches, patch);
+	return prepare_source(kernel, options);
+}
+
+void kernel_free(struct kernel *kernel)
+{
+	if (!kernel)
+		return;
+	if (kernel->build) {
+		free(kernel->build->dir);
+		free(kernel->build->state);
+		buf_free(&kernel->build->seed);
+		free(kernel->build);
+	}
+	free(kernel->name);
+	free(kernel->package);
+	free(kernel->release);
+	free(kernel->source);
+	free(kernel->dir);
+	free(kernel->kdir);
+	free(kernel->modules);
+	buf_free(&kernel->config);
+	strv_free(&kernel->make_args);
+	strv_free(&kernel->patches);
+	overlay_free(&kernel->overlay);
+	free(kernel);
+}
+
+void kernel_cleanup(struct kernel **kernel)
+{
+	kernel_free(*kernel);
+}
