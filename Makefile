@@ -2,7 +2,7 @@
 # The program. Kbuild, beside this, builds the modules.
 
 VERSION := 0.1.0
-LIBRARIES := json-c libibverbs libmnl libxxhash
+LIBRARIES := json-c libdw libelf libibverbs libmnl libxxhash
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
@@ -11,7 +11,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wmissing-prototypes -Wformat=2 \
 OWN_CPPFLAGS = -D_GNU_SOURCE -DRXERACE_VERSION='"$(VERSION)"' -Ictl -I. \
 	       $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 COMPILE = $(CC) -std=gnu11 $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -pthread
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES))
+# Zydis has no pkg-config file.
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lZydis
 
 O ?= build
 SOURCES := $(wildcard ctl/*/*.c vm/*/*.c)

@@ -5,14 +5,14 @@
 
 #include "cmd/cmd.h"
 #include "util/file.h"
-#include "vm/machine/pack.h"
+#include "vm/kernel/callgraph.h"
 
 /* Depth first, each function once, as far as the edge of the module. */
-static void list_under(struct json_object *graph, const char *function,
+static void list_under(const struct call_graph *graph, const char *function,
 		       int depth, struct json_object *list)
 {
-	json_for_each(item, graph, function) {
-		const char *callee = json_object_get_string(item);
+	strv_for_each(item, call_graph_callees(graph, function)) {
+		const char *callee = *item;
 		struct json_object *entry;
 		bool seen = false;
 
@@ -78,13 +78,12 @@ int cmd_points(const struct options *options)
 {
 	const char *function = options->args.n ? options->args.v[0] : NULL;
 	__autojson struct json_object *list = json_object_new_object();
-	__autojson struct json_object *graph = NULL;
+	__cleanup(call_graph_free) struct call_graph graph = {};
 	__autokernel struct kernel *kernel = NULL;
 	__cleanup(session_end) struct session session = {
 		.options = options->machine,
 	};
 	__autobuf struct buf out = {};
-	__autofree char *module = NULL;
 	int status;
 
 	kernel = kernel_for(options, NULL, &status);
@@ -95,12 +94,11 @@ int cmd_points(const struct options *options)
 	set_text(list, "kernel", kernel->release);
 	set(list, "functions", json_object_new_array());
 	if (function) {
-		graph = call_graph_around(kernel, function, &module);
-		if (!graph)
+		if (call_graph_around(&graph, kernel, function))
 			return EXIT_USAGE;
-		list_under(graph, function, 1, list);
+		list_under(&graph, function, 1, list);
 	}
-	if (ask_guest(&session, module ?: "rdma_rxe", list))
+	if (ask_guest(&session, graph.module ?: "rdma_rxe", list))
 		return EXIT_HARNESS;
 	if (!function && !count_of(list, "device_points"))
 		progress(

@@ -34,7 +34,7 @@ load() {
 
 [ "$(id -u)" = 0 ] || skip "must be run as root"
 "$here/bin/rxerace" --version >/dev/null ||
-	skip "rxerace does not start; it needs json-c, libibverbs, libmnl and xxhash"
+	skip "rxerace does not start; it needs libdw, libelf, json-c, libibverbs, libmnl, xxhash and Zydis"
 load rxerace || skip "cannot load rxerace.ko; build it for this kernel with KDIR"
 load rdma_rxe || skip "cannot load rdma_rxe.ko"
 [ -d $engine ] || mount -t debugfs debugfs /sys/kernel/debug ||

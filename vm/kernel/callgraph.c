@@ -1,12 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The direct calls in a module, read from its machine code. */
+/*
+ * A call to another file or section is known by its relocation. One between
+ * static functions has none, so the instructions must be decoded.
+ */
+#include <Zydis/Decoder.h>
+#include <gelf.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/file.h"
-#include "util/json.h"
-#include "util/spawn.h"
-#include "vm/machine/pack.h"
+#include "vm/kernel/callgraph.h"
+#include "vm/kernel/modfile.h"
 
 static const char *const searched_modules[] = {
 	"*/infiniband/core/*",
@@ -22,100 +27,273 @@ static const char *const searched_modules[] = {
 static const char *const ignored_callees[] = {
 	"__fentry__", "__x86_*",   "__stack_chk*", "__asan_*",
 	"__msan_*",   "__kasan_*", "__ubsan_*",	   "__SCT__*",
-	"__fortify*", "rxerace_*", "__rxerace_*",  ".*",
+	"__fortify*", "rxerace_*", "__rxerace_*",  "*.cold*",
 };
 
-static void add_call(struct json_object *graph, const char *caller,
-		     const char *target)
+/* @name: it belongs to the ELF file, and is "" for a section's own symbol. */
+struct symbol {
+	const char *name;
+	GElf_Sym elf;
+};
+
+struct symbols {
+	struct symbol *v;
+	size_t n;
+};
+
+/*
+ * struct section - one that holds code
+ * @starts: for each byte, the function that starts there, or NULL
+ * @targets: for each byte, what a relative relocation there names, or NULL
+ */
+struct section {
+	const uint8_t *code;
+	size_t size;
+	const struct symbol **starts;
+	const struct symbol **targets;
+};
+
+static struct caller *find_caller(const struct call_graph *graph,
+				  const char *name)
 {
-	__autofree char *callee = xstrndup(target, strcspn(target, "-+>"));
-
-	if (*caller && !streq(caller, callee) && !strstr(callee, ".cold") &&
-	    !matches_any(ignored_callees, callee))
-		append(graph, caller, new_text(callee));
-}
-
-/* A function's cold part counts as the function. */
-static void begin_function(struct json_object *graph, char *function,
-			   size_t size, const char *label)
-{
-	copy_string(function, label, size);
-	function[strcspn(function, ">")] = '\0';
-	if (ends_with(function, ".cold"))
-		function[strlen(function) - strlen(".cold")] = '\0';
-	if (!get(graph, function))
-		set(graph, function, json_object_new_array());
-}
-
-static void read_disassembly(struct json_object *graph, const char *text)
-{
-	__autostrv struct strv lines = {};
-	char function[256] = "";
-
-	strv_split(&lines, text, "\n");
-	for (size_t i = 0; i + 1 < lines.n; i++) {
-		const char *line = lines.v[i], *label = strchr(line, '<');
-		/* A call to another file has its target on the next line. */
-		const char *relocation = strstr(lines.v[i + 1], "R_X86_64_P");
-
-		if (label && ends_with(line, ">:"))
-			begin_function(graph, function, sizeof(function),
-				       label + 1);
-		if (!label ||
-		    !(strstr(line, "\tcall") || strstr(line, "\tjmp")))
-			continue;
-		if (relocation && strchr(relocation, '\t'))
-			add_call(graph, function, strchr(relocation, '\t') + 1);
-		else if (!strchr(label, '+'))
-			add_call(graph, function, label + 1);
-	}
-}
-
-static struct json_object *graph_if_defined(const char *path,
-					    const char *function)
-{
-	__autobuf struct buf contents = {};
-	__autobuf struct buf text = {};
-	struct json_object *graph;
-	DEFINE_SCRATCH_FILE(copy);
-
-	if (read_module(path, &contents) ||
-	    !memmem(contents.data, contents.len, function,
-		    strlen(function) + 1) ||
-	    scratch_open(&copy, &contents))
-		return NULL;
-	capture(ARGV("objdump", "-dr", "--no-show-raw-insn", copy.path), &text);
-	graph = json_object_new_object();
-	read_disassembly(graph, buf_str(&text));
-	if (get(graph, function))
-		return graph;
-	json_object_put(graph);
+	vec_for_each(caller, &graph->functions)
+		if (streq(caller->name, name))
+			return caller;
 	return NULL;
 }
 
-struct json_object *call_graph_around(const struct kernel *kernel,
-				      const char *function, char **module)
+/* A function's cold part counts as the function. */
+static struct caller *add_caller(struct call_graph *graph, const char *symbol)
+{
+	size_t cold = ends_with(symbol, ".cold") ? strlen(".cold") : 0;
+	__autofree char *name = xstrndup(symbol, strlen(symbol) - cold);
+	struct caller *caller = find_caller(graph, name);
+
+	if (!caller) {
+		caller = vec_push(&graph->functions);
+		caller->name = xstrdup(name);
+	}
+	return caller;
+}
+
+static void add_callee(struct caller *caller, const struct symbol *callee)
+{
+	if (callee && *callee->name && !streq(caller->name, callee->name) &&
+	    !matches_any(ignored_callees, callee->name))
+		strv_add_unique(&caller->callees, callee->name);
+}
+
+/* Where the call or jump at @at goes, or NULL. */
+static const struct symbol *target_of(const struct section *section, size_t at,
+				      const ZydisDecodedInstruction *branch)
+{
+	size_t next = at + branch->length;
+	size_t target = next + branch->raw.imm[0].value.s;
+
+	for (size_t i = at; i < next; i++)
+		if (section->targets[i])
+			return section->targets[i];
+	if (!branch->raw.imm[0].is_relative || target >= section->size)
+		return NULL;
+	return section->starts[target];
+}
+
+static void read_function(struct caller *caller, const struct section *section,
+			  size_t at, size_t end)
+{
+	ZydisDecodedInstruction next;
+	ZydisDecoder decoder;
+
+	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64,
+			 ZYDIS_STACK_WIDTH_64);
+	while (at < end) {
+		ZyanStatus status = ZydisDecoderDecodeInstruction(
+			&decoder, NULL, section->code + at, end - at, &next);
+
+		/* Inline assembly may put data among the instructions. */
+		if (ZYAN_FAILED(status)) {
+			at++;
+			continue;
+		}
+		if (next.mnemonic == ZYDIS_MNEMONIC_CALL ||
+		    next.mnemonic == ZYDIS_MNEMONIC_JMP)
+			add_callee(caller, target_of(section, at, &next));
+		at += next.length;
+	}
+}
+
+static void read_code(struct call_graph *graph, const struct section *section)
+{
+	for (size_t at = 0; at < section->size; at++) {
+		const struct symbol *function = section->starts[at];
+
+		if (function)
+			read_function(add_caller(graph, function->name),
+				      section, at,
+				      at + MIN(function->elf.st_size,
+					       section->size - at));
+	}
+}
+
+/* The next section of @type after @scn, which is NULL to find the first. */
+static Elf_Scn *next_section(Elf *elf, Elf_Scn *scn, GElf_Word type,
+			     GElf_Shdr *header)
+{
+	while ((scn = elf_nextscn(elf, scn)))
+		if (gelf_getshdr(scn, header) && header->sh_type == type)
+			break;
+	return scn;
+}
+
+static void read_symbols(Elf *elf, struct symbols *symbols)
+{
+	GElf_Shdr header;
+	Elf_Scn *table = next_section(elf, NULL, SHT_SYMTAB, &header);
+	GElf_Sym symbol;
+
+	if (!table)
+		return;
+	for (int i = 0; gelf_getsym(elf_getdata(table, NULL), i, &symbol); i++)
+		*vec_push(symbols) = (struct symbol){
+			elf_strptr(elf, header.sh_link, symbol.st_name) ?: "",
+			symbol,
+		};
+}
+
+/* Of two names for one function, the global one, or else the first in order. */
+static bool is_better_name(const struct symbol *new, const struct symbol *old)
+{
+	bool is_local = GELF_ST_BIND(new->elf.st_info) == STB_LOCAL;
+
+	if (is_local != (GELF_ST_BIND(old->elf.st_info) == STB_LOCAL))
+		return !is_local;
+	return strcmp(new->name, old->name) < 0;
+}
+
+static void mark_starts(struct section *section, size_t index,
+			const struct symbols *symbols)
+{
+	vec_for_each(symbol, symbols) {
+		size_t at = symbol->elf.st_value;
+
+		if (GELF_ST_TYPE(symbol->elf.st_info) == STT_FUNC &&
+		    symbol->elf.st_shndx == index && at < section->size &&
+		    (!section->starts[at] ||
+		     is_better_name(symbol, section->starts[at])))
+			section->starts[at] = symbol;
+	}
+}
+
+static void mark_targets(struct section *section, Elf_Data *relocations,
+			 const struct symbols *symbols)
+{
+	GElf_Rela rela;
+
+	for (int i = 0; gelf_getrela(relocations, i, &rela); i++) {
+		size_t type = GELF_R_TYPE(rela.r_info);
+		size_t symbol = GELF_R_SYM(rela.r_info);
+
+		if ((type == R_X86_64_PLT32 || type == R_X86_64_PC32) &&
+		    rela.r_offset < section->size && symbol < symbols->n)
+			section->targets[rela.r_offset] = &symbols->v[symbol];
+	}
+}
+
+static void read_section(struct call_graph *graph, Elf *elf, Elf_Scn *scn,
+			 const struct symbols *symbols)
+{
+	const Elf_Data *data = elf_getdata(scn, NULL);
+	struct section section = {};
+	GElf_Shdr header;
+
+	if (!data || !data->d_size)
+		return;
+	section.code = data->d_buf;
+	section.size = data->d_size;
+	section.starts = xzalloc(section.size * sizeof(*section.starts));
+	section.targets = xzalloc(section.size * sizeof(*section.targets));
+	mark_starts(&section, elf_ndxscn(scn), symbols);
+	for (Elf_Scn *rela = NULL;
+	     (rela = next_section(elf, rela, SHT_RELA, &header));)
+		if (header.sh_info == elf_ndxscn(scn))
+			mark_targets(&section, elf_getdata(rela, NULL),
+				     symbols);
+	read_code(graph, &section);
+	free(section.starts);
+	free(section.targets);
+}
+
+static void read_graph(struct call_graph *graph, struct buf *contents)
+{
+	struct symbols symbols = {};
+	GElf_Shdr header;
+	Elf *elf;
+
+	elf_version(EV_CURRENT);
+	elf = elf_memory(contents->data, contents->len);
+	read_symbols(elf, &symbols);
+	for (Elf_Scn *scn = NULL;
+	     (scn = next_section(elf, scn, SHT_PROGBITS, &header));)
+		if (header.sh_flags & SHF_EXECINSTR)
+			read_section(graph, elf, scn, &symbols);
+	free(symbols.v);
+	elf_end(elf);
+}
+
+/* Leaves @graph empty if the module at the guest's @path lacks @function. */
+static bool read_if_defined(struct call_graph *graph,
+			    const struct kernel *kernel, const char *path,
+			    const char *function)
+{
+	__autofree char *file = module_file(kernel, path);
+	__autobuf struct buf contents = {};
+
+	if (read_module(file, &contents) ||
+	    !memmem(buf_str(&contents), contents.len, function,
+		    strlen(function) + 1))
+		return false;
+	read_graph(graph, &contents);
+	if (!find_caller(graph, function)) {
+		call_graph_free(graph);
+		return false;
+	}
+	graph->module =
+		xstrndup(base_name(path), strcspn(base_name(path), "."));
+	return true;
+}
+
+int call_graph_around(struct call_graph *graph, const struct kernel *kernel,
+		      const char *function)
 {
 	__autostrv struct strv paths = {};
 
 	if (list_modules(kernel, &paths))
-		return NULL;
-	strv_for_each(path, &paths) {
-		__autofree char *own = xasprintf("%s%s", kernel->dir, *path);
-		__autofree char *chosen = NULL;
-		struct json_object *graph;
+		return -1;
+	strv_for_each(path, &paths)
+		if (matches_any(searched_modules, *path) &&
+		    read_if_defined(graph, kernel, *path, function))
+			return 0;
+	return fail(
+		"no RDMA module of this kernel has a function '%s'; it may be inlined or built in",
+		function);
+}
 
-		if (!matches_any(searched_modules, *path))
-			continue;
-		chosen = modules_override(kernel, own);
-		graph = graph_if_defined(chosen, function);
-		if (graph) {
-			*module = xstrndup(base_name(*path),
-					   strcspn(base_name(*path), "."));
-			return graph;
-		}
+const struct strv *call_graph_callees(const struct call_graph *graph,
+				      const char *function)
+{
+	const struct caller *caller = find_caller(graph, function);
+	static const struct strv none;
+
+	return caller ? &caller->callees : &none;
+}
+
+void call_graph_free(struct call_graph *graph)
+{
+	vec_for_each(caller, &graph->functions) {
+		free(caller->name);
+		strv_free(&caller->callees);
 	}
-	fail("no RDMA module of this kernel has a function '%s'; it may be inlined or built in",
-	     function);
-	return NULL;
+	free(graph->functions.v);
+	free(graph->module);
+	*graph = (struct call_graph){};
 }

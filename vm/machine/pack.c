@@ -5,10 +5,10 @@
 #include <sys/stat.h>
 
 #include "util/file.h"
+#include "util/key.h"
 #include "util/spawn.h"
-#include "vm/kernel/cache.h"
+#include "vm/kernel/modfile.h"
 #include "vm/machine/files.h"
-#include "vm/machine/machine.h"
 #include "vm/machine/pack.h"
 
 #define MAX_PAYLOAD_BYTES (400 << 20)
@@ -102,24 +102,6 @@ static int add_loaded_libraries(struct cpio *cpio)
 	}
 	add_text(cpio, "/etc/libibverbs.d/rxe.driver", "driver rxe\n");
 	return err;
-}
-
-/* The host decompresses and strips far faster than an emulated guest loads. */
-int read_module(const char *path, struct buf *contents)
-{
-	const char *unpacker = ends_with(path, ".zst") ? "zstd" : "xz";
-	DEFINE_SCRATCH_FILE(stripped);
-
-	if (!ends_with(path, ".ko")) {
-		if (!capture(ARGV(unpacker, "-dc", path), contents))
-			return 0;
-	} else if (scratch_open(&stripped, &(struct buf){})) {
-		return -1;
-	} else if (!capture(ARGV("strip", "-g", "-o", stripped.path, path),
-			    NULL)) {
-		return read_file(stripped.path, contents);
-	}
-	return fail_at(path, 0, "damaged; run 'rxerace cache clear'");
 }
 
 static int add_module_file(struct pack *pack, const char *from,
@@ -300,23 +282,6 @@ int pack_scenario(struct cpio *cpio, const struct kernel *kernel,
 	return 0;
 }
 
-int list_modules(const struct kernel *kernel, struct strv *paths)
-{
-	__autofree char *dir = xasprintf("/lib/modules/%s", kernel->release);
-	__autofree char *index =
-		xasprintf("%s%s/modules.dep", kernel->dir, dir);
-	__autostrv struct strv lines = {};
-	__autobuf struct buf text = {};
-
-	if (read_file(index, &text))
-		return -1;
-	strv_split(&lines, buf_str(&text), "\n");
-	strv_for_each(line, &lines)
-		strv_addf(paths, "%s/%.*s", dir, (int)strcspn(*line, ":"),
-			  *line);
-	return 0;
-}
-
 int pack_shell(struct cpio *cpio, const struct kernel *kernel)
 {
 	__autostrv struct strv modules = {};
@@ -327,11 +292,10 @@ int pack_shell(struct cpio *cpio, const struct kernel *kernel)
 	    list_modules(kernel, &paths))
 		return -1;
 	strv_for_each(path, &paths) {
-		__autofree char *own = xasprintf("%s%s", kernel->dir, *path);
-		__autofree char *chosen = modules_override(kernel, own);
+		__autofree char *chosen = module_file(kernel, *path);
 		__autofree char *real = realpath(chosen, NULL);
 		__autofree char *target =
-			xasprintf(HOST_MOUNT "%s", real ?: own);
+			xasprintf(HOST_MOUNT "%s", real ?: chosen);
 
 		cpio_append(cpio, *path, S_IFLNK | 0777, target,
 			    strlen(target));

@@ -5,7 +5,6 @@
 
 #include "protocol/cpio.h"
 #include "protocol/layout.h"
-#include "util/json.h"
 #include "vm/kernel/kernel.h"
 
 /* What every guest boots with. */
@@ -25,17 +24,5 @@ int key_add_scenario_files(struct buf *key, const struct scenario *scenario);
 int pack_shell(struct cpio *cpio, const struct kernel *kernel);
 /* The directory that a scenario's relative paths start from. */
 char *scenario_directory(const struct scenario *scenario);
-
-/* Appends the path in the guest of each of the kernel's modules. */
-int list_modules(const struct kernel *kernel, struct strv *paths);
-/* Appends a module's file, decompressed or without its debug info. */
-int read_module(const char *path, struct buf *contents);
-
-/*
- * callgraph.c: for the RDMA module that defines @function, an object that maps
- * each of its functions to those that it calls. @module gets the module's name.
- */
-struct json_object *call_graph_around(const struct kernel *kernel,
-				      const char *function, char **module);
 
 #endif
