@@ -90,13 +90,6 @@ static bool has_keyring(const char *name, struct buf *note)
 	return has_file(APT_KEYRING, note);
 }
 
-static bool has_library(const char *name, struct buf *note)
-{
-	void *library = dlopen(name, RTLD_LAZY);
-
-	return library && !dlclose(library);
-}
-
 /* The guest gets the one beside the libibverbs that this program has loaded. */
 static bool has_provider(const char *name, struct buf *note)
 {
@@ -218,17 +211,10 @@ static const struct requirement {
 	{ "awk", RUNNING, has_program, EVERYWHERE("gawk") },
 	{ "patch", RUNNING, has_program, EVERYWHERE("patch") },
 	{ "strip", RUNNING, has_program, EVERYWHERE("binutils") },
-	{ "objdump", RUNNING, has_program, EVERYWHERE("binutils") },
-	{ "addr2line", RUNNING, has_program, EVERYWHERE("binutils") },
 	{ "modprobe", RUNNING, has_program, EVERYWHERE("kmod") },
-	{ "modinfo", RUNNING, has_program, EVERYWHERE("kmod") },
 	{ "depmod", RUNNING, has_program, EVERYWHERE("kmod") },
 	{ "xz", RUNNING, has_program, { "xz-utils", "xz", "xz" } },
 	{ "ldd", RUNNING, has_program, { "libc-bin", "glibc-common", "glibc" } },
-	{ "libelf.so.1",
-	  RUNNING,
-	  has_library,
-	  { "libelf1", "elfutils-libelf", "libelf" } },
 	{ "libibverbs rxe provider",
 	  RUNNING,
 	  has_provider,

@@ -107,19 +107,8 @@ static char *included_path(const char *file, const char *text)
 	__autofree char *whole = xasprintf("%.*s%.*s",
 					   (int)(base_name(file) - file), file,
 					   (int)strcspn(text, "\"\n"), text);
-	__autostrv struct strv parts = {};
-	__autostrv struct strv kept = {};
 
-	strv_split(&parts, whole, "/");
-	strv_for_each(part, &parts) {
-		if (streq(*part, "..") && kept.n) {
-			free(kept.v[--kept.n]);
-			kept.v[kept.n] = NULL;
-		} else if (!streq(*part, ".")) {
-			strv_add(&kept, *part);
-		}
-	}
-	return strv_join(&kept, "/");
+	return tree_normalise(whole);
 }
 
 struct search {

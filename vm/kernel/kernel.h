@@ -7,6 +7,8 @@
 #include "vm/kernel/patch.h"
 
 #define RXE_DIR "drivers/infiniband/sw/rxe"
+/* Where our driver's source is put for a build, at the top of a shadow. */
+#define DRIVER_DIR "rxerace"
 
 /*
  * struct kernel_options - what the user asked for

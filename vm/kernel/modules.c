@@ -207,7 +207,8 @@ static int build_driver(struct job *job)
 	list_driver(&files);
 	strv_for_each(file, &files) {
 		__autofree char *from = data_path(*file);
-		__autofree char *to = xasprintf("%s/rxerace/%s", top, *file);
+		__autofree char *to =
+			xasprintf("%s/" DRIVER_DIR "/%s", top, *file);
 
 		if (update_copy(from, to))
 			return -1;
@@ -215,7 +216,8 @@ static int build_driver(struct job *job)
 	strv_add(&modules, "driver/engine/rxerace.o");
 	if (builds_own_rxe(job->kernel))
 		strv_add(&modules, "driver/device/rdma_rxe.o");
-	return make_modules(job, top, "rxerace", "rxerace's modules", &modules);
+	return make_modules(job, top, DRIVER_DIR, "rxerace's modules",
+			    &modules);
 }
 
 /* In a kernel that we compile, make sees a header change, but not one come. */

@@ -9,168 +9,202 @@
 
 #include "util/file.h"
 #include "util/spawn.h"
-#include "vm/kernel/kernel.h"
+#include "vm/kernel/debuginfo.h"
+#include "vm/kernel/modfile.h"
+#include "vm/kernel/tree.h"
 
 #define FRAME \
-	"([A-Za-z_][A-Za-z0-9_.]*)\\+0x([0-9a-f]+)/0x[0-9a-f]+( \\[([a-z0-9_]+))?"
+	"([A-Za-z_][A-Za-z0-9_.]*)\\+0x([0-9a-f]+)/0x[0-9a-f]+( \\[([A-Za-z0-9_]+))?"
+#define TRAP "(WARNING:.*|kernel BUG at) ([^ ]+\\.[chS]):([0-9]+)"
 #define MAX_FRAMES 64
 
-struct object_file {
+/* @module: "" for the kernel itself. @info: NULL if it has no debug info. */
+struct binary {
 	char *module;
-	char *path;
-	struct buf symbols;
+	struct debuginfo *info;
 };
 
+/*
+ * struct symboliser - the state of one text
+ * @trap_file: with @trap_line, where the kernel says that a WARN() or BUG() is.
+ *	It is set from the line that says so, until that trap's "RIP:" line.
+ */
 struct symboliser {
 	const struct kernel *kernel;
-	VEC(struct object_file) files;
+	regex_t frame;
+	regex_t trap;
+	struct strv modules;
+	VEC(struct binary) binaries;
 	int frames;
+	char *trap_file;
+	int trap_line;
+	struct buf out;
 };
 
-static char *module_path(const struct kernel *kernel, const char *module)
+/* The file that the guest ran. The engine is in no index. */
+static char *binary_path(struct symboliser *s, const char *module)
 {
-	__autobuf struct buf path = {};
-
 	if (!*module)
-		return xasprintf("%s/vmlinux", kernel->dir);
-	capture(ARGV("modinfo", "-b", kernel->dir, "-k", kernel->release, "-n",
-		     module),
-		&path);
-	if (path.len)
-		path.data[strcspn(path.data, "\n")] = '\0';
-	return modules_override(kernel, path.len ? path.data : module);
+		return tree_join(s->kernel->dir, "vmlinux");
+	if (!s->modules.n)
+		list_modules(s->kernel, &s->modules);
+	strv_for_each(path, &s->modules) {
+		__autofree char *name = module_name(*path);
+
+		if (streq(name, module))
+			return module_file(s->kernel, *path);
+	}
+	return xasprintf("%s/%s.ko", s->kernel->modules, module);
 }
 
-static const struct object_file *load(struct symboliser *s, const char *module)
+static struct debuginfo *load(struct symboliser *s, const char *module)
 {
-	struct object_file *file;
+	__autofree char *path = NULL;
+	struct binary *binary;
 
-	vec_for_each(known, &s->files)
+	vec_for_each(known, &s->binaries)
 		if (streq(known->module, module))
-			return known;
-	file = vec_push(&s->files);
-	file->module = xstrdup(module);
-	file->path = module_path(s->kernel, module);
-	/* Debian's own files have no debug info. */
-	if ((!*s->kernel->package || s->kernel->build ||
-	     skip_prefix(file->path, s->kernel->modules)) &&
-	    file_exists(file->path))
-		capture(ARGV("objdump", "-t", file->path), &file->symbols);
-	return file;
+			return known->info;
+	path = binary_path(s, module);
+	binary = vec_push(&s->binaries);
+	binary->module = xstrdup(module);
+	binary->info = debuginfo_open(path);
+	return binary->info;
 }
 
-/* The kernel's own layout, without the directory that it was built in. */
-static const char *tree_path(const char *path)
+/* The longest end of @path that is a file under one of @tops, or NULL. */
+static const char *end_under(const char *const *tops, const char *path)
 {
-	static const char *const tops[] = {
-		"/driver/", "/arch/",	"/drivers/",  "/include/", "/net/",
-		"/kernel/", "/block/",	"/fs/",	      "/mm/",	   "/lib/",
-		"/init/",   "/crypto/", "/security/",
-	};
-	const char *start = path, *best = NULL;
+	while (*path) {
+		for (const char *const *top = tops; *top; top++) {
+			__autofree char *file = tree_join(*top, path);
 
-	for (const char *at = path; (at = strstr(at, "/../")); at++)
-		start = at + 3;
-	if (start == path && strstr(path, "/rxerace/"))
-		start = strstr(path, "/rxerace/");
-	for (size_t i = 0; i < ARRAY_SIZE(tops); i++) {
-		const char *found = strstr(start, tops[i]);
-
-		if (found && (!best || found < best))
-			best = found;
-	}
-	return best ? best + 1 : path;
-}
-
-/* A line of "objdump -t" is ADDRESS FLAGS F SECTION<tab>SIZE NAME. */
-static void look_up(const struct object_file *file, const char *function,
-		    unsigned long long offset, struct strv *places)
-{
-	__autofree char *ending = xasprintf(" %s\n", function);
-	const char *symbols = buf_str(&file->symbols);
-	const char *line = strstr(symbols, ending), *section;
-	__autofree char *address = NULL;
-	__autofree char *name = NULL;
-	__autobuf struct buf output = {};
-
-	if (!line || strstr(line + 1, ending))
-		return;
-	while (line > symbols && line[-1] != '\n')
-		line--;
-	section = strstr(line, " F .");
-	if (!section || section > strchr(line, '\n'))
-		return;
-	address = xasprintf("%llx", strtoull(line, NULL, 16) + offset);
-	name = xasprintf("--section=%.*s", (int)strcspn(section + 3, "\t"),
-			 section + 3);
-	capture(ARGV("addr2line", "-fi", "-e", file->path, address,
-		     *file->module ? name : NULL),
-		&output);
-	strv_split(places, buf_str(&output), "\n");
-}
-
-/* addr2line gives a name and a place for each level of inlining. */
-static void put_frame(struct buf *out, const char *line, size_t indent,
-		      const struct strv *places)
-{
-	for (size_t i = 0; i + 1 < places->n; i += 2) {
-		const char *place = tree_path(places->v[i + 1]);
-		int len = (int)strcspn(place, " ");
-
-		if (*place == '?')
-			break;
-		if (i + 2 == places->n) {
-			buf_printf(out, "%s %.*s\n", line, len, place);
-			return;
+			if (file_exists(file))
+				return path;
 		}
-		if (!strstr(line, "WARNING:") && !strstr(line, "BUG:"))
-			buf_printf(out, "%.*s%s %.*s [inline]\n", (int)indent,
-				   line, places->v[i], len, place);
+		path = strchrnul(path, '/');
+		path += !!*path;
 	}
-	buf_printf(out, "%s\n", line);
+	return NULL;
 }
 
-static void symbolise_line(struct symboliser *s, const regex_t *frame,
-			   const char *line, struct buf *out)
+/*
+ * The compiler may have read a file in a shadow, in a package of headers, or on
+ * another machine. Its name in the kernel's source is what is left without that
+ * place. A patch's new files and the generated ones are not in the source.
+ */
+static char *source_path(const struct kernel *kernel, const char *directory,
+			 const char *file)
 {
-	__autostrv struct strv places = {};
-	regmatch_t match[5] = {};
+	__autofree char *whole = tree_join(*file == '/' ? "" : directory, file);
+	__autofree char *path = tree_normalise(whole);
+	const char *ours = strstr(path, DRIVER_DIR "/driver/");
+	const char *found;
 
-	if (!strstr(line, " ? ") && !regexec(frame, line, 5, match, 0) &&
-	    s->frames++ < MAX_FRAMES) {
-		__autofree char *function = xstrndup(
-			line + match[1].rm_so, match[1].rm_eo - match[1].rm_so);
-		__autofree char *module = xstrndup(
-			match[4].rm_so < 0 ? "" : line + match[4].rm_so,
-			match[4].rm_eo - match[4].rm_so);
-		unsigned long long offset =
-			strtoull(line + match[2].rm_so, NULL, 16);
-		bool is_return = offset && !strstr(line, "RIP:") &&
-				 !strstr(line, "WARNING:");
+	if (ours)
+		return xstrdup(ours + strlen(DRIVER_DIR "/"));
+	found = end_under(ARGV(kernel->source, kernel->overlay.dir), path) ?:
+			end_under(ARGV(kernel->kdir), path);
+	return xstrdup(found ?: base_name(path));
+}
 
-		look_up(load(s, module), function, offset - is_return, &places);
+/* Each inlined function gets a line above the frame, but not above a header. */
+static void put_frame(struct symboliser *s, const char *line, int indent,
+		      const struct source_lines *lines)
+{
+	bool is_header = strstr(line, "WARNING:") || strstr(line, "BUG:");
+
+	for (size_t i = is_header ? 1 : lines->n; i--;) {
+		const struct source_line *at = &lines->v[i];
+		__autofree char *file =
+			source_path(s->kernel, lines->directory, at->file);
+
+		if (at->function)
+			buf_printf(&s->out, "%.*s%s %s:%d [inline]\n", indent,
+				   line, at->function, file, at->line);
+		else
+			buf_printf(&s->out, "%s %s:%d\n", line, file, at->line);
 	}
-	put_frame(out, line, match[0].rm_so, &places);
+}
+
+static char *matched_text(const char *line, const regmatch_t *match)
+{
+	if (match->rm_so < 0)
+		return xstrdup("");
+	return xstrndup(line + match->rm_so, match->rm_eo - match->rm_so);
+}
+
+static bool symbolise_frame(struct symboliser *s, const char *line,
+			    const regmatch_t *match)
+{
+	__autofree char *function = matched_text(line, &match[1]);
+	__autofree char *module = matched_text(line, &match[4]);
+	uint64_t offset = strtoull(line + match[2].rm_so, NULL, 16);
+	bool is_exact = strstr(line, "RIP:") || strstr(line, "WARNING:");
+	struct debuginfo *info = load(s, module);
+	struct source_lines lines = {};
+	bool found;
+
+	/* Any other frame is a return address, which is just past its call. */
+	if (offset && !is_exact)
+		offset--;
+	found = info && debuginfo_find(info, function, offset, &lines);
+	/*
+	 * Many kernels write the trap as ".byte", and then the assembler gives
+	 * it no row in the line table: it would get the line of the code before.
+	 */
+	if (found && is_exact && s->trap_file) {
+		lines.v[lines.n - 1].file = s->trap_file;
+		lines.v[lines.n - 1].line = s->trap_line;
+	}
+	if (found)
+		put_frame(s, line, match[0].rm_so, &lines);
+	free(lines.v);
+	return found;
+}
+
+static void forget_trap(struct symboliser *s)
+{
+	free(s->trap_file);
+	s->trap_file = NULL;
+}
+
+static void symbolise_line(struct symboliser *s, const char *line)
+{
+	regmatch_t match[5];
+
+	if (!regexec(&s->trap, line, ARRAY_SIZE(match), match, 0)) {
+		forget_trap(s);
+		s->trap_file = matched_text(line, &match[2]);
+		s->trap_line = (int)strtol(line + match[3].rm_so, NULL, 10);
+	}
+	if (strstr(line, " ? ") ||
+	    regexec(&s->frame, line, ARRAY_SIZE(match), match, 0) ||
+	    s->frames++ >= MAX_FRAMES || !symbolise_frame(s, line, match))
+		buf_printf(&s->out, "%s\n", line);
+	if (strstr(line, "RIP:") || strstr(line, "Call Trace:"))
+		forget_trap(s);
 }
 
 char *symbolise(const struct kernel *kernel, const char *text)
 {
 	struct symboliser s = { .kernel = kernel };
 	__autostrv struct strv lines = {};
-	struct buf out = {};
-	regex_t frame;
 
-	if (regcomp(&frame, FRAME, REG_EXTENDED))
+	if (regcomp(&s.frame, FRAME, REG_EXTENDED) ||
+	    regcomp(&s.trap, TRAP, REG_EXTENDED))
 		return xstrdup(text);
 	strv_split(&lines, text, "\n");
 	strv_for_each(line, &lines)
-		symbolise_line(&s, &frame, *line, &out);
-	regfree(&frame);
-	vec_for_each(file, &s.files) {
-		free(file->module);
-		free(file->path);
-		buf_free(&file->symbols);
+		symbolise_line(&s, *line);
+	vec_for_each(binary, &s.binaries) {
+		free(binary->module);
+		debuginfo_close(binary->info);
 	}
-	free(s.files.v);
-	return buf_take(&out);
+	free(s.binaries.v);
+	strv_free(&s.modules);
+	forget_trap(&s);
+	regfree(&s.frame);
+	regfree(&s.trap);
+	return buf_take(&s.out);
 }

@@ -11,6 +11,23 @@ char *tree_join(const char *dir, const char *name)
 	return xasprintf("%s%s%s", dir, *dir && *name ? "/" : "", name);
 }
 
+char *tree_normalise(const char *path)
+{
+	__autostrv struct strv parts = {};
+	__autostrv struct strv kept = {};
+
+	strv_split(&parts, path, "/");
+	strv_for_each(part, &parts) {
+		if (streq(*part, "..") && kept.n) {
+			free(kept.v[--kept.n]);
+			kept.v[kept.n] = NULL;
+		} else if (!streq(*part, ".") && !streq(*part, "..")) {
+			strv_add(&kept, *part);
+		}
+	}
+	return strv_join(&kept, "/");
+}
+
 /* kbuild would refuse O= in a tree that had these. */
 bool tree_is_product(const char *path)
 {

@@ -9,6 +9,8 @@
 
 /* Either part may be "". */
 char *tree_join(const char *dir, const char *name);
+/* @path with no ".", ".." or leading slash. Links are not followed. */
+char *tree_normalise(const char *path);
 bool tree_is_product(const char *path);
 /* Calls @visit on each file under @top/@subdir, with its path from @top. */
 void tree_walk(const char *top, const char *subdir,
