@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rxerace doctor */
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -10,6 +9,7 @@
 #include "util/file.h"
 #include "vm/kernel/apt.h"
 #include "vm/kernel/cache.h"
+#include "vm/machine/files.h"
 
 #define ROW "%-24s %-17s %-8s %s\n"
 /* A saved guest, and on the first run a kernel and its source too. */
@@ -90,26 +90,12 @@ static bool has_keyring(const char *name, struct buf *note)
 	return has_file(APT_KEYRING, note);
 }
 
-/* The guest gets the one beside the libibverbs that this program has loaded. */
-static bool has_provider(const char *name, struct buf *note)
+static bool has_verbs_driver(const char *link_type, struct buf *note)
 {
-	__autostrv struct strv files = {};
-	__autofree char *libraries = NULL;
-	__autofree char *dir = NULL;
-	Dl_info verbs;
+	__autofree char *path = find_verbs_driver(link_type);
 
-	if (!dladdr(dlsym(RTLD_DEFAULT, "ibv_get_device_list"), &verbs))
-		return false;
-	libraries = dir_name(verbs.dli_fname);
-	dir = xasprintf("%s/libibverbs", libraries);
-	list_directory(&files, dir, ".so");
-	strv_for_each(file, &files) {
-		if (skip_prefix(*file, "librxe-rdmav")) {
-			buf_printf(note, "%s/%s", dir, *file);
-			return true;
-		}
-	}
-	return false;
+	buf_puts(note, path ?: "");
+	return path;
 }
 
 /* A build takes every LLVM tool from the version of the newest linker. */
@@ -195,12 +181,18 @@ static bool has_space(const char *name, struct buf *note)
 		package, package, package \
 	}
 
-/* @packages: for each family, or NULL where no package gives it. */
+/*
+ * struct requirement - one row of the output
+ * @packages: for each family, or NULL where no package gives it
+ * @per_provider: there is a row for each. @name is then a format for its link
+ *	type, which @is_met gets in place of the name.
+ */
 static const struct requirement {
 	const char *name;
 	enum purpose purpose;
 	bool (*is_met)(const char *name, struct buf *note);
 	const char *packages[OTHER + 1];
+	bool per_provider;
 } requirements[] = {
 	{ "qemu-system-x86_64",
 	  RUNNING,
@@ -215,10 +207,11 @@ static const struct requirement {
 	{ "depmod", RUNNING, has_program, EVERYWHERE("kmod") },
 	{ "xz", RUNNING, has_program, { "xz-utils", "xz", "xz" } },
 	{ "ldd", RUNNING, has_program, { "libc-bin", "glibc-common", "glibc" } },
-	{ "libibverbs rxe provider",
+	{ "libibverbs %s provider",
 	  RUNNING,
-	  has_provider,
-	  { "ibverbs-providers", "libibverbs", "rdma-core" } },
+	  has_verbs_driver,
+	  { "ibverbs-providers", "libibverbs", "rdma-core" },
+	  .per_provider = true },
 	{ "cache space", RUNNING, has_space },
 	{ "apt-get", FETCHING, has_program, { "apt" } },
 	{ "dpkg-deb", FETCHING, has_program, { "dpkg" } },
@@ -282,11 +275,12 @@ static enum family find_family(void)
 	return family;
 }
 
-static void examine(struct findings *findings, const struct requirement *need)
+static void add_row(struct findings *findings, const struct requirement *need,
+		    const char *name, const char *subject)
 {
 	const char *package = need->packages[findings->family];
 	__autobuf struct buf note = {};
-	bool met = need->is_met(need->name, &note);
+	bool met = need->is_met(subject, &note);
 
 	if (!met && package) {
 		strv_add_unique(&findings->packages[need->purpose], package);
@@ -294,8 +288,22 @@ static void examine(struct findings *findings, const struct requirement *need)
 			buf_printf(&note, "package %s", package);
 	}
 	findings->lacks[need->purpose] |= !met;
-	buf_printf(&findings->out, ROW, need->name, purposes[need->purpose],
+	buf_printf(&findings->out, ROW, name, purposes[need->purpose],
 		   met ? "ok" : "missing", note.len ? note.data : "-");
+}
+
+static void examine(struct findings *findings, const struct requirement *need)
+{
+	if (!need->per_provider) {
+		add_row(findings, need, need->name, need->name);
+		return;
+	}
+	for_each_provider(provider) {
+		__autofree char *name =
+			xasprintf(need->name, provider->link_type);
+
+		add_row(findings, need, name, provider->link_type);
+	}
 }
 
 static void prescribe(struct findings *findings)

@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Adding, renaming and removing rxe devices. */
+/* Adding, renaming and removing RDMA devices. */
 #include <errno.h>
 #include <rdma/rdma_netlink.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "ops/netlink.h"
+#include "scenario/provider.h"
 #include "util/file.h"
 
 struct lookup {
@@ -76,7 +77,8 @@ static int op_add(struct call *call)
 	if (!*device->netdev)
 		return -ENODEV;
 	mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_DEV_NAME, device->name);
-	mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_LINK_TYPE, "rxe");
+	mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_LINK_TYPE,
+			  DEFAULT_PROVIDER->link_type);
 	mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_NDEV_NAME, device->netdev);
 	err = netlink_talk(NETLINK_RDMA, message, NULL, NULL);
 	device->live |= !err;

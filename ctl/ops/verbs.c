@@ -11,9 +11,8 @@
 
 #include "ops/retain.h"
 #include "ops/verbs.h"
+#include "scenario/provider.h"
 #include "util/file.h"
-
-#include <rdma/rdma_user_rxe.h>
 
 #define QUEUE_DEPTH 16
 #define GIDS_SEARCHED 16
@@ -218,10 +217,13 @@ static int raw_command(const struct object *context, uint32_t command,
 /* The library maps a CQ as soon as it has made it. */
 static int create_unmapped_cq(struct call *call, int entries)
 {
+	const struct provider *provider = DEFAULT_PROVIDER;
 	struct object *cq = new_object(call, 0);
 	struct {
-		uint32_t handle, entries;
-		struct rxe_create_cq_resp driver;
+		struct {
+			uint32_t handle, entries;
+		} core;
+		char driver[MAX_CQ_RESPONSE];
 	} out = {};
 	struct ib_uverbs_create_cq in = {
 		.response = (uintptr_t)&out,
@@ -229,12 +231,14 @@ static int create_unmapped_cq(struct call *call, int entries)
 		.comp_channel = -1,
 	};
 	int err = raw_command(object_at(call, 1), IB_USER_VERBS_CMD_CREATE_CQ,
-			      &in, sizeof(in), sizeof(out));
+			      &in, sizeof(in),
+			      sizeof(out.core) + provider->cq_response_size);
+	struct ring ring = provider->cq_ring(out.driver);
 
 	cq->parent = object_at(call, 1);
-	cq->number = out.handle;
-	cq->offset = out.driver.mi.offset;
-	cq->size = out.driver.mi.size;
+	cq->number = out.core.handle;
+	cq->offset = ring.offset;
+	cq->size = ring.size;
 	cq->live = !err && cq->parent->live;
 	return err;
 }

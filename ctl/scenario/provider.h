@@ -5,24 +5,35 @@
 
 #include "util/util.h"
 
-enum transport {
-	TRANSPORT_ROCE,
-	TRANSPORT_IWARP
+/* No provider's @cq_response_size is greater. */
+#define MAX_CQ_RESPONSE 64
+
+/* Where a queue can be mapped, in its context's file. */
+struct ring {
+	uint64_t offset;
+	size_t size;
 };
 
 /*
  * struct provider - one such driver
  * @link_type: its name in "rdma link add", and that of its libibverbs driver
  * @module: the kernel's module, whose place ours takes
+ * @crypto_module: one that it asks for at run time, which no index shows
  * @source: its folder in the kernel's source
+ * @source_variable: the make variable that tells our Kbuild where @source is
  * @config: the option that builds it, without CONFIG_
+ * @cq_response_size: that of its own part of the response to creating a CQ
+ * @cq_ring: reads that part
  */
 struct provider {
 	const char *link_type;
 	const char *module;
+	const char *crypto_module;
 	const char *source;
+	const char *source_variable;
 	const char *config;
-	enum transport transport;
+	size_t cq_response_size;
+	struct ring (*cq_ring)(const void *response);
 };
 
 /* It ends with an empty row. A device is of the first kind by default. */

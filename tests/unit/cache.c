@@ -47,7 +47,7 @@ enum name {
 };
 
 static const char *const dirs[] = {
-	RXE_DIR,
+	"drivers/infiniband/sw/rxe",
 	"drivers/infiniband/core",
 	"drivers/infiniband/ulp",
 	"net/rds",

@@ -18,17 +18,22 @@ bool affects_build(const char *file)
 	       !streq(file, "MAINTAINERS");
 }
 
-bool builds_own_rxe(const struct kernel *kernel)
+bool builds_own(const struct kernel *kernel, const struct provider *provider)
 {
 	return !kernel->stock_rxe &&
-	       config_is_module(kernel->config.data, "RDMA_RXE");
+	       config_is_module(kernel->config.data, provider->config);
 }
 
-/* rxe is left to the driver's build. */
+/* A provider is left to the driver's build. */
 static bool needs_module(const struct kernel *kernel, const char *file)
 {
-	return affects_build(file) &&
-	       !(skip_prefix(file, RXE_DIR "/") && builds_own_rxe(kernel));
+	for_each_provider(provider) {
+		const char *rest = skip_prefix(file, provider->source);
+
+		if (rest && *rest == '/' && builds_own(kernel, provider))
+			return false;
+	}
+	return affects_build(file);
 }
 
 char *subsystem_of(const char *file)

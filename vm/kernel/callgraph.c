@@ -13,14 +13,10 @@
 #include "vm/kernel/callgraph.h"
 #include "vm/kernel/modfile.h"
 
+/* The providers' modules are searched too. */
 static const char *const searched_modules[] = {
-	"*/infiniband/core/*",
-	"*/rdma_rxe.ko*",
-	"*/net/rds/*",
-	"*/net/smc/*",
-	"*/nvme*rdma.ko*",
-	"*/infiniband/ulp/*",
-	"*/net/sunrpc/xprtrdma/*",
+	"*/infiniband/core/*", "*/net/rds/*",	     "*/net/smc/*",
+	"*/nvme*rdma.ko*",     "*/infiniband/ulp/*", "*/net/sunrpc/xprtrdma/*",
 };
 
 /* Instrumentation and thunks, which no one would stop at. */
@@ -240,6 +236,11 @@ static void read_graph(struct call_graph *graph, struct buf *contents)
 	elf_end(elf);
 }
 
+static bool is_searched(const char *path)
+{
+	return provider_at(path) || matches_any(searched_modules, path);
+}
+
 /* Leaves @graph empty if the module at the guest's @path lacks @function. */
 static bool read_if_defined(struct call_graph *graph,
 			    const struct kernel *kernel, const char *path,
@@ -270,7 +271,7 @@ int call_graph_around(struct call_graph *graph, const struct kernel *kernel,
 	if (list_modules(kernel, &paths))
 		return -1;
 	strv_for_each(path, &paths)
-		if (matches_any(searched_modules, *path) &&
+		if (is_searched(*path) &&
 		    read_if_defined(graph, kernel, *path, function))
 			return 0;
 	return fail(

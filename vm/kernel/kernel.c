@@ -20,7 +20,7 @@ static bool has(const char *dir, const char *name)
 
 static bool is_source_tree(const char *dir)
 {
-	return has(dir, "Kconfig") && has(dir, RXE_DIR);
+	return has(dir, "Kconfig") && has(dir, DEFAULT_PROVIDER->source);
 }
 
 static bool is_finished_build(const struct kernel_options *options)

@@ -3,16 +3,17 @@
 #ifndef RXERACE_KERNEL_H
 #define RXERACE_KERNEL_H
 
+#include "scenario/provider.h"
 #include "scenario/scenario.h"
 #include "vm/kernel/patch.h"
 
-#define RXE_DIR "drivers/infiniband/sw/rxe"
 /* Where our driver's source is put for a build, at the top of a shadow. */
 #define DRIVER_DIR "rxerace"
 
 /*
  * struct kernel_options - what the user asked for
  * @flavor: NONE if they did not say
+ * @stock_rxe: the providers' modules are the kernel's own, with no glue
  * @rebuild: a tree that holds a finished build is still taken as source
  */
 struct kernel_options {

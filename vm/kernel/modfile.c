@@ -32,6 +32,16 @@ char *module_name(const char *path)
 	return name;
 }
 
+const struct provider *provider_at(const char *path)
+{
+	__autofree char *name = module_name(path);
+
+	for_each_provider(provider)
+		if (streq(provider->module, name))
+			return provider;
+	return NULL;
+}
+
 char *module_file(const struct kernel *kernel, const char *path)
 {
 	__autofree char *own = xasprintf("%s%s", kernel->dir, path);

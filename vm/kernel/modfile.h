@@ -9,6 +9,8 @@
 int list_modules(const struct kernel *kernel, struct strv *paths);
 /* The name that the kernel knows the module at @path by. Caller frees. */
 char *module_name(const char *path);
+/* The provider whose module is at @path, or NULL. */
+const struct provider *provider_at(const char *path);
 /* The host's file that stands for the guest's module at @path. Caller frees. */
 char *module_file(const struct kernel *kernel, const char *path);
 /* Appends a module's file, decompressed or without its debug info. */

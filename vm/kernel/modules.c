@@ -86,8 +86,9 @@ static int run_make(struct job *job, const char *top, const char *dir,
 	build_make_command(kernel, &argv);
 	add_args(&argv, ARGV("-C", kernel->kdir));
 	strv_addf(&argv, "M=%s/%s", top, dir);
-	strv_addf(&argv, "RXE_SRC=%s/%s", top,
-		  kernel->stock_rxe ? "none" : RXE_DIR);
+	for_each_provider(provider)
+		strv_addf(&argv, "%s=%s/%s", provider->source_variable, top,
+			  kernel->stock_rxe ? "none" : provider->source);
 	strv_addf(&argv, "KBUILD_EXTRA_SYMBOLS=%s", symvers);
 	/* Trace headers name their own place as ../../DIR from here. */
 	strv_addf(&argv,
@@ -196,9 +197,10 @@ static void list_driver(struct strv *files)
 	}
 }
 
+/* All the providers are in one subsystem, and so in one shadow. */
 static int build_driver(struct job *job)
 {
-	const char *top = enter_shadow(job, RXE_DIR "/");
+	const char *top = enter_shadow(job, DEFAULT_PROVIDER->source);
 	__autostrv struct strv modules = {};
 	__autostrv struct strv files = {};
 
@@ -214,8 +216,10 @@ static int build_driver(struct job *job)
 			return -1;
 	}
 	strv_add(&modules, "driver/engine/rxerace.o");
-	if (builds_own_rxe(job->kernel))
-		strv_add(&modules, "driver/device/rdma_rxe.o");
+	for_each_provider(provider)
+		if (builds_own(job->kernel, provider))
+			strv_addf(&modules, "driver/device/%s.o",
+				  provider->module);
 	return make_modules(job, top, DRIVER_DIR, "rxerace's modules",
 			    &modules);
 }
@@ -286,7 +290,7 @@ static void key_add_headers(struct buf *key, const struct kernel *kernel)
 
 static void key_add_subsystems(struct buf *key, const struct kernel *kernel)
 {
-	__autofree char *own = subsystem_of(RXE_DIR "/");
+	__autofree char *own = subsystem_of(DEFAULT_PROVIDER->source);
 	__autostrv struct strv subsystems = {};
 
 	strv_add(&subsystems, own);

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <dlfcn.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -22,6 +24,36 @@ void list_libraries(const char *program, struct strv *libraries)
 	strv_for_each(word, &words)
 		if (**word == '/' && file_exists(*word))
 			strv_add_unique(libraries, *word);
+}
+
+char *verbs_directory(void)
+{
+	Dl_info verbs = { .dli_fname = "" };
+
+	dladdr(dlsym(RTLD_DEFAULT, "ibv_get_device_list"), &verbs);
+	return dir_name(verbs.dli_fname);
+}
+
+char *find_beside_verbs(const char *pattern)
+{
+	__autofree char *dir = verbs_directory();
+	__autofree char *whole = xasprintf("%s/%s", dir, pattern);
+	glob_t found;
+	char *path;
+
+	if (glob(whole, 0, NULL, &found))
+		return NULL;
+	path = xstrdup(found.gl_pathv[0]);
+	globfree(&found);
+	return path;
+}
+
+char *find_verbs_driver(const char *link_type)
+{
+	__autofree char *pattern =
+		xasprintf("libibverbs/lib%s-rdmav*.so", link_type);
+
+	return find_beside_verbs(pattern);
 }
 
 /*

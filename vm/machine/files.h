@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Finding the host's files that a scenario's "file" lines stand for. */
+/* Finding the host's files that a guest needs. */
 #ifndef RXERACE_FILES_H
 #define RXERACE_FILES_H
 
@@ -22,5 +22,12 @@ struct host_files {
 int host_files_find(struct host_files *found, const struct scenario *scenario);
 void host_files_free(struct host_files *found);
 void list_libraries(const char *program, struct strv *libraries);
+
+/* The directory of the libibverbs that this program has loaded. Caller frees. */
+char *verbs_directory(void);
+/* The first file there that @pattern matches, or NULL. Caller frees. */
+char *find_beside_verbs(const char *pattern);
+/* That libibverbs's driver for a provider's @link_type, or NULL. Caller frees. */
+char *find_verbs_driver(const char *link_type);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -12,12 +11,6 @@
 #include "vm/machine/pack.h"
 
 #define MAX_PAYLOAD_BYTES (400 << 20)
-
-/* rxe asks the crypto API for CRC32 before 6.15. */
-static const char *const boot_modules[] = {
-	"virtio_pci", "virtio_console", "dummy",    "crypto-crc32",
-	"ib_uverbs",  "rdma_ucm",	"rdma_rxe",
-};
 
 static const char *const module_indexes[] = {
 	"modules.dep.bin",	     "modules.alias.bin", "modules.builtin.bin",
@@ -71,37 +64,41 @@ static int add_program(struct cpio *cpio, const char *from, const char *path)
 	return add_file(cpio, from, path);
 }
 
+/* It goes beside libibverbs, where the loader finds it by its name alone. */
+static int add_loaded_library(struct cpio *cpio, const char *from)
+{
+	__autofree char *dir = verbs_directory();
+	__autofree char *path = NULL;
+
+	if (!from)
+		return 0;
+	path = xasprintf("%s/%s", dir, base_name(from));
+	return add_program(cpio, from, path);
+}
+
+static int add_verbs_driver(struct cpio *cpio, const struct provider *provider)
+{
+	const char *name = provider->link_type;
+	__autofree char *library = find_verbs_driver(name);
+	__autofree char *path = xasprintf("/etc/libibverbs.d/%s.driver", name);
+	__autofree char *text = xasprintf("driver %s\n", name);
+
+	add_text(cpio, path, text);
+	return add_loaded_library(cpio, library);
+}
+
 /*
- * libibverbs loads its rxe provider by name at run time, and glibc loads
- * libgcc_s to cancel a thread.
+ * libibverbs loads its drivers by name at run time, and glibc loads libgcc_s to
+ * cancel a thread.
  */
 static int add_loaded_libraries(struct cpio *cpio)
 {
-	static const char *const patterns[] = {
-		"libibverbs/librxe-rdmav*.so",
-		"libgcc_s.so.1",
-	};
-	__autostrv struct strv libraries = {};
-	__autofree char *dir = NULL;
-	int err = 0;
+	__autofree char *unwinder = find_beside_verbs("libgcc_s.so.1");
 
-	list_libraries(self_path(), &libraries);
-	strv_for_each(library, &libraries)
-		if (!dir && strstr(*library, "/libibverbs.so"))
-			dir = dir_name(*library);
-	for (size_t i = 0; dir && !err && i < ARRAY_SIZE(patterns); i++) {
-		__autofree char *pattern = xasprintf("%s/%s", dir, patterns[i]);
-		__autofree char *path = NULL;
-		glob_t found;
-
-		if (glob(pattern, 0, NULL, &found))
-			continue;
-		path = xasprintf("%s/%s", dir, base_name(found.gl_pathv[0]));
-		err = add_program(cpio, found.gl_pathv[0], path);
-		globfree(&found);
-	}
-	add_text(cpio, "/etc/libibverbs.d/rxe.driver", "driver rxe\n");
-	return err;
+	for_each_provider(provider)
+		if (add_verbs_driver(cpio, provider))
+			return -1;
+	return add_loaded_library(cpio, unwinder);
 }
 
 static int add_module_file(struct pack *pack, const char *from,
@@ -151,7 +148,7 @@ static int add_modules(struct pack *pack, const struct strv *names)
 
 		if (!path)
 			continue;
-		if (strstr(path, "/rdma_rxe.ko") && add_engine(pack))
+		if (provider_at(path) && add_engine(pack))
 			return -1;
 		if (add_module_file(pack, from, path))
 			return -1;
@@ -163,8 +160,12 @@ static int add_boot_modules(struct pack *pack)
 {
 	__autostrv struct strv names = {};
 
-	for (size_t i = 0; i < ARRAY_SIZE(boot_modules); i++)
-		strv_add(&names, boot_modules[i]);
+	add_args(&names, ARGV("virtio_pci", "virtio_console", "dummy"));
+	for_each_provider(provider)
+		strv_add(&names, provider->crypto_module);
+	add_args(&names, ARGV("ib_uverbs", "rdma_ucm"));
+	for_each_provider(provider)
+		strv_add(&names, provider->module);
 	return add_modules(pack, &names) ?: add_engine(pack);
 }
 
