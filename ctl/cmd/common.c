@@ -138,14 +138,15 @@ char *unfix_problem(const struct options *options,
 {
 	__autofree char *path = scenario_sibling(scenario, "unfix.patch");
 	struct kernel_options kernel = kernel_options_for(options, scenario);
+	enum patch_result result;
 
 	*status = EXIT_SKIPPED;
 	if (!file_exists(path))
 		return xasprintf("there is no %s", base_name(path));
-	*status = kernel_try_patch(&kernel, path);
-	if (!*status)
+	result = kernel_try_patch(&kernel, path, status);
+	if (result == PATCH_APPLIED)
 		return NULL;
-	if (skip_prefix(last_failure(), path))
+	if (result == PATCH_REFUSED)
 		*status = EXIT_SKIPPED;
 	return xstrdup(last_failure());
 }

@@ -37,7 +37,8 @@ static int remove_all(void **state)
 	return remove_tree(top);
 }
 
-static int apply(struct overlay *overlay, const char *first, const char *second)
+static enum patch_result apply(struct overlay *overlay, const char *first,
+			       const char *second)
 {
 	__autostrv struct strv patches = {};
 
@@ -97,10 +98,22 @@ static void bad_patches_are_refused(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		__cleanup(overlay_free) struct overlay overlay = {};
 
-		assert_int_equal(apply(&overlay, cases[i][0], NULL), -1);
+		assert_int_equal(apply(&overlay, cases[i][0], NULL),
+				 PATCH_REFUSED);
 		assert_true(wildcard_match(cases[i][1], last_failure()));
 		assert_false(overlay.dir && file_exists(overlay.dir));
 	}
+}
+
+static void a_broken_cache_is_not_the_patchs_fault(void **state)
+{
+	__cleanup(overlay_free) struct overlay overlay = {};
+	__autofree char *dir = cache_path("patched");
+
+	assert_int_equal(remove_tree(dir) ?: write_text(dir, ""), 0);
+	assert_int_equal(apply(&overlay, GIT_HEADER HUNK("two", "2"), NULL),
+			 PATCH_UNTRIED);
+	assert_int_equal(remove_tree(dir), 0);
 }
 
 static void files_without_hunks_are_found(void **state)
@@ -185,6 +198,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_form_gives_one_result),
 		cmocka_unit_test(bad_patches_are_refused),
+		cmocka_unit_test(a_broken_cache_is_not_the_patchs_fault),
 		cmocka_unit_test(files_without_hunks_are_found),
 		cmocka_unit_test(a_shadow_follows_the_patches),
 		cmocka_unit_test(a_truncated_entry_is_made_again),

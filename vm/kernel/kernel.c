@@ -205,15 +205,20 @@ static int check_cache_path(void)
 	return EXIT_USAGE;
 }
 
-static int prepare_source(struct kernel *kernel,
-			  const struct kernel_options *options)
+static enum patch_result prepare_source(struct kernel *kernel,
+					const struct kernel_options *options,
+					int *status)
 {
-	int status = check_cache_path() ?: find_source(kernel, options);
+	enum patch_result result;
 
-	if (!status &&
-	    overlay_make(&kernel->overlay, kernel->source, &kernel->patches))
-		return EXIT_USAGE;
-	return status;
+	*status = check_cache_path() ?: find_source(kernel, options);
+	if (*status)
+		return PATCH_UNTRIED;
+	result = overlay_make(&kernel->overlay, kernel->source,
+			      &kernel->patches);
+	if (result != PATCH_APPLIED)
+		*status = EXIT_USAGE;
+	return result;
 }
 
 struct kernel *kernel_get(const struct kernel_options *options,
@@ -223,8 +228,7 @@ struct kernel *kernel_get(const struct kernel_options *options,
 
 	kernel->stock_rxe = options->stock_rxe;
 	strv_add_all(&kernel->patches, patches);
-	*status = prepare_source(kernel, options);
-	if (!*status)
+	if (prepare_source(kernel, options, status) == PATCH_APPLIED)
 		*status = get_base(kernel, options);
 	if (!*status)
 		*status = add_patches(kernel);
@@ -234,12 +238,13 @@ struct kernel *kernel_get(const struct kernel_options *options,
 	return NULL;
 }
 
-int kernel_try_patch(const struct kernel_options *options, const char *patch)
+enum patch_result kernel_try_patch(const struct kernel_options *options,
+				   const char *patch, int *status)
 {
 	__autokernel struct kernel *kernel = xzalloc(sizeof(*kernel));
 
 	strv_add(&kernel->patches, patch);
-	return prepare_source(kernel, options);
+	return prepare_source(kernel, options, status);
 }
 
 void kernel_free(struct kernel *kernel)

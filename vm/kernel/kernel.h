@@ -70,8 +70,9 @@ struct kernel {
  */
 struct kernel *kernel_get(const struct kernel_options *options,
 			  const struct strv *patches, int *status);
-/* Returns 0 if @patch applies, or the status that kernel_get() would set. */
-int kernel_try_patch(const struct kernel_options *options, const char *patch);
+/* Builds nothing. Sets @status to 0, or as kernel_get() would on failure. */
+enum patch_result kernel_try_patch(const struct kernel_options *options,
+				   const char *patch, int *status);
 /* The flavor that @options give, if they leave no choice; otherwise NONE. */
 int kernel_fixed_flavor(const struct kernel_options *options);
 void kernel_free(struct kernel *kernel);

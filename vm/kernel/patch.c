@@ -15,10 +15,12 @@ struct patch {
 	int strip;
 };
 
+/* @refused: the failure was a patch's own. */
 struct series {
 	const char *source;
 	const struct strv *files;
 	VEC(struct patch) patches;
+	bool refused;
 };
 
 static bool leaves_tree(const char *path)
@@ -116,7 +118,8 @@ static int choose_strip(const char *source, const struct patch *patch)
 	return header[4] == '/' || !file_exists(top);
 }
 
-static int apply(const char *dir, const struct patch *patch)
+static int apply(struct series *series, const char *dir,
+		 const struct patch *patch)
 {
 	__autofree char *copy = xasprintf("%s/.patch", dir);
 	__autofree char *rejects = xasprintf("%s/.rejects", dir);
@@ -134,6 +137,7 @@ static int apply(const char *dir, const struct patch *patch)
 		return -1;
 	if (!command_run(&command))
 		return remove_tree(copy);
+	series->refused = true;
 	try_read_file(rejects, &output);
 	return fail_at(patch->path, 0, "does not apply to this kernel:\n%s",
 		       buf_str(&output));
@@ -141,7 +145,7 @@ static int apply(const char *dir, const struct patch *patch)
 
 static int fill_overlay(const char *dir, void *data)
 {
-	const struct series *series = data;
+	struct series *series = data;
 
 	strv_for_each(file, series->files) {
 		__autofree char *from =
@@ -152,7 +156,7 @@ static int fill_overlay(const char *dir, void *data)
 			return -1;
 	}
 	vec_for_each(patch, &series->patches)
-		if (apply(dir, patch))
+		if (apply(series, dir, patch))
 			return -1;
 	return 0;
 }
@@ -187,8 +191,10 @@ static int apply_series(struct overlay *overlay, struct series *series)
 	__autofree char *hash = NULL;
 
 	vec_for_each(patch, &series->patches) {
-		if (read_patch(patch, series->source, &overlay->files))
+		if (read_patch(patch, series->source, &overlay->files)) {
+			series->refused = true;
 			return -1;
+		}
 		key_add(&inputs, patch->text.data);
 	}
 	strv_sort(&overlay->files);
@@ -202,15 +208,15 @@ static int apply_series(struct overlay *overlay, struct series *series)
 	return 0;
 }
 
-int overlay_make(struct overlay *overlay, const char *source,
-		 const struct strv *patches)
+enum patch_result overlay_make(struct overlay *overlay, const char *source,
+			       const struct strv *patches)
 {
 	struct series series = { .source = source, .files = &overlay->files };
 	int err;
 
 	if (!patches->n) {
 		overlay->id = xstrdup("");
-		return 0;
+		return PATCH_APPLIED;
 	}
 	strv_for_each(path, patches)
 		vec_push(&series.patches)->path = *path;
@@ -218,7 +224,9 @@ int overlay_make(struct overlay *overlay, const char *source,
 	vec_for_each(patch, &series.patches)
 		buf_free(&patch->text);
 	free(series.patches.v);
-	return err;
+	if (!err)
+		return PATCH_APPLIED;
+	return series.refused ? PATCH_REFUSED : PATCH_UNTRIED;
 }
 
 void overlay_free(struct overlay *overlay)

@@ -16,9 +16,20 @@ struct overlay {
 	struct strv files;
 };
 
-/* A patch that does not apply is reported with its hunk. */
-int overlay_make(struct overlay *overlay, const char *source,
-		 const struct strv *patches);
+/*
+ * enum patch_result - how an attempt to apply patches ended
+ * @PATCH_REFUSED: one cannot be read, is no diff, or does not fit this source
+ * @PATCH_UNTRIED: something else failed, which says nothing of the patches
+ */
+enum patch_result {
+	PATCH_APPLIED,
+	PATCH_REFUSED,
+	PATCH_UNTRIED,
+};
+
+/* Reports its failure. A patch that does not apply is shown with its hunk. */
+enum patch_result overlay_make(struct overlay *overlay, const char *source,
+			       const struct strv *patches);
 void overlay_free(struct overlay *overlay);
 
 /* Appends the paths that a diff touches, less their first @strip components. */
