@@ -6,12 +6,12 @@
 #include <unistd.h>
 
 #include "util/file.h"
-#include "util/json.h"
 #include "util/spawn.h"
 #include "vm/kernel/apt.h"
 #include "vm/kernel/cache.h"
 #include "vm/kernel/debian.h"
 #include "vm/kernel/kernel.h"
+#include "vm/kernel/pin.h"
 
 static const struct series {
 	const char *name;
@@ -28,7 +28,7 @@ static const struct series {
 /* A series, and the packages that were chosen for it. */
 struct choice {
 	const struct series *series;
-	struct json_object *pin;
+	const struct pin *pin;
 };
 
 static const struct series *find_series(const char *name)
@@ -84,36 +84,31 @@ static void add_dependencies(struct strv *packages, const char *record,
 			strv_add(packages, *word);
 }
 
-static int choose_stable(const struct series *series, struct json_object *pin)
+static int choose_stable(const struct series *series, struct pin *pin)
 {
-	__autostrv struct strv packages = {};
+	struct strv *packages = &pin->packages;
 	__autobuf struct buf headers = {};
 	__autobuf struct buf meta = {};
-	__autofree char *version = NULL;
-	const char *release;
 
 	if (show_package(series->headers_meta, &meta))
 		return -1;
-	add_dependencies(&packages, meta.data, "linux-headers-");
-	if (!packages.n || show_package(packages.v[0], &headers))
+	add_dependencies(packages, meta.data, "linux-headers-");
+	if (!packages->n || show_package(packages->v[0], &headers))
 		return fail("%s names no headers", series->headers_meta);
-	release = skip_prefix(packages.v[0], "linux-headers-");
-	version = field_of(headers.data, "Version");
-	set_text(pin, "version", version);
-	set_text(pin, "release", release);
-	set_text(pin, "source", series->source);
-	strv_addf(&packages, "linux-image-%s", release);
-	add_dependencies(&packages, headers.data, "linux-headers-");
-	add_dependencies(&packages, headers.data, "linux-kbuild-");
-	set_strings(pin, "packages", &packages);
+	pin->version = field_of(headers.data, "Version");
+	pin->release = xstrdup(skip_prefix(packages->v[0], "linux-headers-"));
+	pin->source = xstrdup(series->source);
+	strv_addf(packages, "linux-image-%s", pin->release);
+	add_dependencies(packages, headers.data, "linux-headers-");
+	add_dependencies(packages, headers.data, "linux-kbuild-");
 	return 0;
 }
 
-static int choose_newest(struct json_object *pin)
+static int choose_newest(struct pin *pin)
 {
 	__autostrv struct strv lines = {};
 	__autobuf struct buf records = {};
-	const char *package = "";
+	const char *package = "", *newest = "", *source = NULL;
 
 	if (apt_query(APT_NEWEST,
 		      ARGV("apt-cache", "show",
@@ -125,33 +120,29 @@ static int choose_newest(struct json_object *pin)
 		const char *version = skip_prefix(*line, "Version: ");
 
 		package = skip_prefix(*line, "Package: ") ?: package;
-		if (version &&
-		    !capture(ARGV("dpkg", "--compare-versions", version, "gt",
-				  get_text(pin, "version")),
-			     NULL)) {
-			set_text(pin, "version", version);
-			set_text(pin, "source", package);
+		if (version && !capture(ARGV("dpkg", "--compare-versions",
+					     version, "gt", newest),
+					NULL)) {
+			newest = version;
+			source = package;
 		}
 	}
-	return get(pin, "source") ? 0 :
-				    fail("the archive has no kernel source");
+	if (!source)
+		return fail("the archive has no kernel source");
+	pin->version = xstrdup(newest);
+	pin->source = xstrdup(source);
+	return 0;
 }
 
-static struct json_object *choose_packages(const struct series *series)
+static int choose_packages(const struct series *series, struct pin *pin)
 {
 	__autofree char *path = cache_path("versions/%s.json", series->name);
-	struct json_object *pin = file_exists(path) ? json_load(path) : NULL;
 
-	if (get(pin, "source"))
-		return pin;
-	json_object_put(pin);
-	pin = json_object_new_object();
-	if (!(series->source ? choose_stable(series, pin) :
-			       choose_newest(pin)) &&
-	    !json_save(path, pin))
-		return pin;
-	json_object_put(pin);
-	return NULL;
+	if (pin_read(pin, path))
+		return 0;
+	if (series->source ? choose_stable(series, pin) : choose_newest(pin))
+		return -1;
+	return pin_write(pin, path);
 }
 
 int debian_forget_versions(void)
@@ -164,14 +155,13 @@ int debian_forget_versions(void)
 static int fill_source(const char *dir, void *data)
 {
 	const struct choice *choice = data;
-	const char *package = get_text(choice->pin, "source");
+	const char *package = choice->pin->source;
 	__autofree char *scratch = xasprintf("%s/.package", dir);
 	__autofree char *archive =
 		xasprintf("%s/usr/src/%s.tar.xz", scratch, package);
 	__autostrv struct strv packages = {};
 
-	strv_addf(&packages, "%s=%s", package,
-		  get_text(choice->pin, "version"));
+	strv_addf(&packages, "%s=%s", package, choice->pin->version);
 	if (cache_need_space("the kernel's source", 2200) ||
 	    make_directories(scratch) ||
 	    apt_unpack(choice->series->suites, &packages, scratch) ||
@@ -213,12 +203,11 @@ static int promote(const char *dir, const char *name, const char *release)
 static int fill_stock(const char *dir, void *data)
 {
 	const struct choice *choice = data;
-	const char *release = get_text(choice->pin, "release");
+	const char *release = choice->pin->release;
 	__autostrv struct strv packages = {};
 
-	json_for_each(name, choice->pin, "packages")
-		strv_addf(&packages, "%s=%s", json_object_get_string(name),
-			  get_text(choice->pin, "version"));
+	strv_for_each(name, &choice->pin->packages)
+		strv_addf(&packages, "%s=%s", *name, choice->pin->version);
 	if (cache_need_space("the stock kernel", 900) ||
 	    apt_unpack(APT_STABLE, &packages, dir) ||
 	    promote(dir, "vmlinuz", release) ||
@@ -240,23 +229,20 @@ static char *entry_path(const char *kind, const char *name, const char *version)
 
 int debian_get(struct debian_kernel *kernel, const char *name, bool stock)
 {
-	struct choice choice = { .series = find_series(name) };
-	__autojson struct json_object *pin =
-		choice.series ? choose_packages(choice.series) : NULL;
+	__cleanup(pin_free) struct pin pin = {};
+	struct choice choice = { find_series(name), &pin };
 
-	if (!pin)
+	if (!choice.series || choose_packages(choice.series, &pin))
 		return -1;
-	choice.pin = pin;
-	kernel->version = xstrdup(get_text(pin, "version"));
-	kernel->source =
-		entry_path("source", get_text(pin, "source"), kernel->version);
+	kernel->version = xstrdup(pin.version);
+	kernel->source = entry_path("source", pin.source, kernel->version);
 	if (cache_make(kernel->source, fill_source, &choice))
 		return -1;
 	if (!stock)
 		return 0;
 	kernel->stock = entry_path("kernel", name, kernel->version);
 	kernel->headers = xasprintf("%s/usr/src/linux-headers-%s",
-				    kernel->stock, get_text(pin, "release"));
+				    kernel->stock, pin.release);
 	return cache_make(kernel->stock, fill_stock, &choice);
 }
 
