@@ -15,6 +15,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "toys.h"
 #include "util/file.h"
 #include "util/spawn.h"
 #include "vm/kernel/kernel.h"
@@ -466,34 +467,6 @@ static void an_older_cache_is_mended_if_not(void **state)
 			  "cd warm/*/build/*/; echo strays header > kernel/x.h;"
 			  "rm .obj/kernel/a.o; make -s O=.obj bzImage");
 	assert_null(strstr(build_both_ways(), "strays"));
-}
-
-/* rxerace finds its driver beside itself, so the tests run from a copy. */
-static int run_beside_toys(void)
-{
-	char top[] = "/tmp/rxerace-test.XXXXXX";
-	__autofree char *checkout = data_path("..");
-	__autofree char *path = NULL;
-	__autobuf struct buf log = {};
-	int status;
-
-	if (!mkdtemp(top) || chdir(top))
-		return 1;
-	setenv("TOY_TOP", top, 1);
-	path = xasprintf("%s/compiled", top);
-	setenv("TOY_LOG", path, 1);
-	if (!fork_dependent(SIGKILL)) {
-		execlp("sh", "sh", "-ec",
-		       "ln -s \"$1/vm\" .; cp -r \"$1/tests/unit/toy\" .; cp -r toy/Kbuild toy/driver toy/bin .;"
-		       "cp vm/config/required.config config; cp \"$0\" bin/test;"
-		       "PATH=$TOY_TOP/bin:$PATH:/usr/sbin:/sbin exec bin/test 2> log",
-		       self_path(), checkout, NULL);
-		_exit(1);
-	}
-	status = wait_status(-1);
-	if (status && !capture(ARGV("tail", "-n", "40", "log"), &log))
-		fputs(buf_str(&log), stderr);
-	return remove_tree(top) ?: status;
 }
 
 #define TEST(name) cmocka_unit_test_setup(name, start_afresh)
