@@ -54,9 +54,9 @@ static const char source[] =
 	"}\n";
 
 static const char build_script[] =
-	"cc=\"gcc -O2 -g1 -fno-pie -fcf-protection=none -fno-stack-protector"
-	" -mno-sse -mpreferred-stack-boundary=3 -I$PWD/" HEADERS
-	"/include -c\";"
+	"cc='gcc -c -O2 -g1 -fno-pie -fcf-protection=none -fno-stack-protector';"
+	"cc=\"$cc -mno-sse -mpreferred-stack-boundary=3 -I$PWD/" HEADERS
+	"/include\";"
 	"own=$PWD/" MODULES "/kernel/" CORE "; ours=$PWD/" OURS ";"
 	"mkdir -p $own $ours;"
 	"$cc $PWD/" SHADOW "/" CORE "/a.c -o $ours/patched-one.ko;"
@@ -67,8 +67,8 @@ static const char build_script[] =
 	"/vmlinux;"
 	"strip -g $ours/patched-one.ko -o $own/stripped.ko; xz $own/stripped.ko;"
 	"cp $own/stripped.ko.xz $own/patched-one.ko.xz;"
-	"for name in patched-one stripped relative; do"
-	"	echo kernel/" CORE "/$name.ko.xz:;"
+	"for name in patched-one stripped relative;"
+	"do echo kernel/" CORE "/$name.ko.xz:;"
 	"done > " MODULES "/modules.dep";
 
 static char top[32] = "/tmp/rxerace-test.XXXXXX";
