@@ -1,23 +1,15 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/*
- * A task that reaches a point may be in any context and hold any lock. So that
- * path allocates nothing, wakes nobody unless it may sleep, and takes only
- * rxerace_spinlock, under which no other lock is taken. Everything that it
- * touches lives in fixed tables.
- *
- * rxerace_mutex serialises arming, disarming and probe registration. Take it
- * only with rxerace_mutex_lock(), which keeps points from stopping its holder.
- */
+/* What the engine's files share. */
 #ifndef RXERACE_ENGINE_H
 #define RXERACE_ENGINE_H
 
 #include <linux/kprobes.h>
 #include <linux/module.h>
-#include <linux/mutex.h>
 #include <linux/sched.h>
 #include <linux/seq_file.h>
 #include <linux/workqueue.h>
 
+#include "lock.h"
 #include "rxerace.h"
 
 #define MAX_POINTS 64
@@ -158,12 +150,15 @@ struct visit {
 	enum settler settler;
 };
 
-/* main.c */
-extern struct mutex rxerace_mutex;
-extern raw_spinlock_t rxerace_spinlock;
-unsigned long rxerace_lock(void) __acquires(&rxerace_spinlock);
-void rxerace_unlock(unsigned long flags) __releases(&rxerace_spinlock);
-bool rxerace_locked_here(void);
+/*
+ * struct immunity - what it took to keep points from stopping a task
+ * @visit: one that was begun for this; NULL if the task was in one already
+ * @is_slotless: the table was full, so no task can begin a visit meanwhile
+ */
+struct immunity {
+	struct visit *visit;
+	bool is_slotless;
+};
 
 /* debugfs.c */
 void rxerace_debugfs_init(void);
@@ -176,8 +171,8 @@ __printf(3, 4) int rxerace_refuse(struct request *req, int err, const char *fmt,
 struct visit *rxerace_visit_find(unsigned long sp);
 struct visit *rxerace_visit_begin(unsigned long sp);
 void rxerace_visit_end(struct visit *visit);
-void rxerace_mutex_lock(void);
-void rxerace_mutex_unlock(void);
+struct immunity rxerace_immunity_begin(void);
+void rxerace_immunity_end(struct immunity immunity);
 void rxerace_visits_drain(const struct probe *probe);
 enum settler rxerace_settler(const struct task_struct *task);
 unsigned int rxerace_visits_refused(void);

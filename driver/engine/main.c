@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading, unloading, and the engine's two locks. */
-#include <linux/percpu.h>
+/* Loading and unloading. */
 #include <linux/rcupdate.h>
+#include <linux/smp.h>
 
 #include "audit.h"
 
@@ -11,34 +11,6 @@
 #if !defined(CONFIG_KPROBES) || !defined(CONFIG_PREEMPT_COUNT)
 #error "rxerace needs the options in vm/config/required.config"
 #endif
-
-DEFINE_MUTEX(rxerace_mutex);
-DEFINE_RAW_SPINLOCK(rxerace_spinlock);
-
-/* Lets a probe on a function that we call under the lock stand back. */
-static DEFINE_PER_CPU(bool, locked);
-
-unsigned long rxerace_lock(void) __acquires(&rxerace_spinlock)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	this_cpu_write(locked, true);
-	raw_spin_lock(&rxerace_spinlock);
-	return flags;
-}
-
-void rxerace_unlock(unsigned long flags) __releases(&rxerace_spinlock)
-{
-	raw_spin_unlock(&rxerace_spinlock);
-	this_cpu_write(locked, false);
-	local_irq_restore(flags);
-}
-
-bool rxerace_locked_here(void)
-{
-	return this_cpu_read(locked);
-}
 
 static int __init rxerace_init(void)
 {

@@ -16,11 +16,8 @@
 
 static struct visit visits[MAX_VISITS];
 static atomic_t refused;
-/* Users of the mutex that found no slot. No visit begins while there is one. */
+/* Immune tasks that found no slot. No visit begins while there is one. */
 static atomic_t slotless;
-/* Under rxerace_mutex: what its holder must undo. */
-static struct visit *holder_visit;
-static bool holder_is_slotless;
 
 /*
  * The same in a kprobe handler as in the code that it interrupts. A handler of
@@ -81,36 +78,28 @@ void rxerace_visit_end(struct visit *visit)
 }
 
 /*
- * A task that parked with the mutex, or in its queue, could never be disarmed,
- * so this is always a visit. It cannot wait for a slot, because it may be about
- * to release the tasks that have them all.
+ * Keeps points from stopping the current task, and cannot fail. Nor can it wait
+ * for a slot, because the task may be about to release those that have them all.
  */
-void rxerace_mutex_lock(void)
+struct immunity rxerace_immunity_begin(void)
 {
-	struct visit *visit = NULL;
-	bool is_slotless = false;
+	struct immunity immunity = {};
 
 	if (!rxerace_visit_find(current_stack_pointer)) {
-		visit = claim_slot(current_stack_pointer);
-		is_slotless = !visit;
+		immunity.visit = claim_slot(current_stack_pointer);
+		immunity.is_slotless = !immunity.visit;
 	}
-	if (is_slotless)
+	if (immunity.is_slotless)
 		atomic_inc(&slotless);
-	mutex_lock(&rxerace_mutex);
-	holder_visit = visit;
-	holder_is_slotless = is_slotless;
+	return immunity;
 }
 
-void rxerace_mutex_unlock(void)
+void rxerace_immunity_end(struct immunity immunity)
 {
-	struct visit *visit = holder_visit;
-	bool is_slotless = holder_is_slotless;
-
-	mutex_unlock(&rxerace_mutex);
-	if (is_slotless)
+	if (immunity.is_slotless)
 		atomic_dec(&slotless);
-	if (visit)
-		rxerace_visit_end(visit);
+	if (immunity.visit)
+		rxerace_visit_end(immunity.visit);
 }
 
 /*
