@@ -42,7 +42,7 @@ void rxerace_objects_show(struct seq_file *file);
 void rxerace_objects_forget(void);
 
 /* rcu.c */
-int rxerace_flush(struct request *req);
+void rxerace_flush_frees_and_callbacks(void);
 void rxerace_rcu_init(void);
 bool rxerace_can_flush_frees(void);
 

@@ -6,69 +6,18 @@
 #include <linux/uaccess.h>
 
 #include "audit.h"
+#include "command.h"
 
 #define MAX_COMMAND_SIZE 1024
-
-struct command {
-	const char *name;
-	int (*run)(struct request *req);
-	bool control_only;
-};
 
 struct listing {
 	const char *name;
 	int (*show)(struct seq_file *file, void *unused);
 };
 
-static const struct command commands[] = {
-	{ "arm", rxerace_arm },
-	{ "check", rxerace_check },
-	{ "disarm", rxerace_disarm },
-	{ "drain", rxerace_drain },
-	{ "flush", rxerace_flush },
-	{ "mark", rxerace_mark },
-	{ "prepare", rxerace_prepare, true },
-#ifdef CONFIG_DYNAMIC_FTRACE
-	{ "record", rxerace_record },
-#endif
-	{ "release", rxerace_release },
-	{ "remove", rxerace_remove },
-	{ "settle", rxerace_settle },
-};
-
 static struct dentry *directory;
 /* Under rxerace_spinlock, as is each session's reply. */
 static char last_error[REPLY_SIZE];
-
-char *rxerace_next_word(struct request *req)
-{
-	char *word;
-
-	do
-		word = strsep(&req->args, " \t\r\n");
-	while (word && !*word);
-	return word;
-}
-
-int rxerace_refuse(struct request *req, int err, const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	vsnprintf(req->reply, sizeof(req->reply), fmt, args);
-	va_end(args);
-	return err;
-}
-
-static int run_verb(struct request *req)
-{
-	const char *verb = rxerace_next_word(req) ?: "";
-
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!strcmp(commands[i].name, verb))
-			return commands[i].run(req);
-	return rxerace_refuse(req, -EINVAL, "unknown command '%s'", verb);
-}
 
 static void keep_reply(const struct request *req, int err)
 {
@@ -82,7 +31,7 @@ static void keep_reply(const struct request *req, int err)
 }
 
 /* Runs as a visit, so that no point can stop a task that holds our mutex. */
-static ssize_t run_command(int (*run)(struct request *req),
+static ssize_t run_command(int (*run)(struct request *req, char *text),
 			   struct session *session, const char __user *from,
 			   size_t size)
 {
@@ -98,9 +47,8 @@ static ssize_t run_command(int (*run)(struct request *req),
 	text = memdup_user_nul(from, size);
 	if (IS_ERR(text))
 		return PTR_ERR(text);
-	req.args = text;
 	visit = rxerace_visit_begin(current_stack_pointer);
-	err = visit ? run(&req) : -EBUSY;
+	err = visit ? run(&req, text) : -EBUSY;
 	if (visit)
 		rxerace_visit_end(visit);
 	keep_reply(&req, err);
@@ -136,7 +84,7 @@ static int control_open(struct inode *inode, struct file *file)
 static ssize_t control_write(struct file *file, const char __user *from,
 			     size_t size, loff_t *position)
 {
-	return run_command(run_verb, file->private_data, from, size);
+	return run_command(rxerace_run_verb, file->private_data, from, size);
 }
 
 /* Gives the reason for the latest command's failure, once. */
@@ -235,6 +183,8 @@ DEFINE_SHOW_ATTRIBUTE(listing);
 
 void rxerace_debugfs_init(void)
 {
+	const struct command *command;
+
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	debugfs_create_file("audit", 0400, directory, NULL,
 			    &rxerace_audit_fops);
@@ -245,11 +195,10 @@ void rxerace_debugfs_init(void)
 	debugfs_create_file("calls", 0400, directory, NULL,
 			    &rxerace_calls_fops);
 #endif
-	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		if (!commands[i].control_only)
-			debugfs_create_file(commands[i].name, 0200, directory,
-					    (void *)&commands[i],
-					    &command_fops);
+	for (command = rxerace_commands; command->name; command++)
+		if (!command->control_only)
+			debugfs_create_file(command->name, 0200, directory,
+					    (void *)command, &command_fops);
 	for (size_t i = 0; i < ARRAY_SIZE(listings); i++)
 		debugfs_create_file(listings[i].name, 0400, directory,
 				    (void *)&listings[i], &listing_fops);

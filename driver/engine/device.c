@@ -193,16 +193,10 @@ static bool is_being_removed(const char *name)
 	return found;
 }
 
-/* DEVICE [wait] */
-int rxerace_remove(struct request *req)
+int rxerace_remove(struct request *req, const char *name, bool wait)
 {
-	const char *name = rxerace_next_word(req);
-	const char *wait = rxerace_next_word(req);
-	int err;
+	int err = rxerace_remove_start(name, NULL);
 
-	if (!name || (wait && strcmp(wait, "wait")))
-		return rxerace_refuse(req, -EINVAL, "expected DEVICE [wait]");
-	err = rxerace_remove_start(name, NULL);
 	if (err)
 		return rxerace_refuse(
 			req, err, "no device '%s' that can be removed", name);
@@ -249,24 +243,24 @@ const struct rxerace_site *rxerace_find_site(const char *name)
 	return NULL;
 }
 
-/* NULL if a driver could fail at @site as @point asks, otherwise the reason. */
+/* NULL if a driver could fail at @site as @spec asks, otherwise the reason. */
 const char *rxerace_cannot_fail(const struct rxerace_site *site,
-				const struct point *point)
+				const struct point_spec *spec)
 {
 	if (!site || site->fails == RXERACE_FAILS_UNKNOWN)
 		return "rxerace does not know how it reports a failure";
 	if (site->fails == RXERACE_FAILS_NEVER)
 		return "it has no way to report a failure";
-	if (point->at_return)
+	if (spec->at_return)
 		return "after it has run, an error would leak what it made";
-	if (site->fails == RXERACE_FAILS_ERRNO && !point->forced)
+	if (site->fails == RXERACE_FAILS_ERRNO && !spec->forced)
 		return "it fails with an errno, not with NULL";
 	return NULL;
 }
 
-int rxerace_site_check(struct request *req, const struct point *point)
+int rxerace_site_check(struct request *req, const struct point_spec *spec)
 {
-	const struct rxerace_site *site = rxerace_find_site(point->target);
+	const struct rxerace_site *site = rxerace_find_site(spec->target);
 	const char *why;
 
 	lockdep_assert_held(&rxerace_mutex);
@@ -278,12 +272,12 @@ int rxerace_site_check(struct request *req, const struct point *point)
 		return rxerace_refuse(
 			req, -ENOENT,
 			"this kernel's rxe has no device point '%s'",
-			point->target);
-	why = rxerace_cannot_fail(site, point);
-	if (point->action == ACTION_FAIL && why)
+			spec->target);
+	why = rxerace_cannot_fail(site, spec);
+	if (spec->action == ACTION_FAIL && why)
 		return rxerace_refuse(req, -EINVAL,
 				      "'%s' cannot be made to fail: %s",
-				      point->target, why);
+				      spec->target, why);
 	return 0;
 }
 

@@ -15,6 +15,7 @@
 #define MAX_POINTS 64
 #define MAX_PROBES 64
 #define MAX_VISITS 128
+#define MAX_RECORDED_MODULES 32
 #define NAME_SIZE 64
 #define SYMBOL_SIZE 128
 #define REPLY_SIZE 256
@@ -36,12 +37,10 @@ struct session {
 
 /*
  * struct request - one command
- * @args: the words that have not been consumed
  * @session: NULL unless it came through the control file
  * @reply: why it failed
  */
 struct request {
-	char *args;
 	struct session *session;
 	char reply[REPLY_SIZE];
 };
@@ -75,25 +74,16 @@ enum point_action {
 };
 
 /*
- * struct point - a place, its filters and its action
- * @armed: under rxerace_spinlock, as are @users and @hits. The other members
- *	are constant while it is armed or has users.
- * @users: tasks that are acting on it; they keep the slot from being reused
- * @owner: the session that it dies with, or NULL
- * @hold: the work item that occupies a workqueue
+ * struct point_spec - a place, its filters and its action
+ * @target: without the prefix that gives @kind
+ * @under: empty or 0 if it is not wanted, as are the other filters
+ * @victim: the device that ACTION_REMOVE removes
+ * @forced: what ACTION_FAIL returns
  */
-struct point {
-	bool armed;
-	int users;
-	unsigned int hits;
-
-	char name[NAME_SIZE];
+struct point_spec {
 	enum point_kind kind;
 	char target[SYMBOL_SIZE];
 	bool at_return;
-	struct probe *probe;
-	struct session *owner;
-	pid_t owner_tgid;
 
 	char under[SYMBOL_SIZE];
 	char from[SYMBOL_SIZE];
@@ -106,6 +96,26 @@ struct point {
 	char victim[NAME_SIZE];
 	long forced;
 	unsigned int deadline_ms;
+};
+
+/*
+ * struct point - a slot in the table of points
+ * @armed: under rxerace_spinlock, as are @users and @hits. The other members
+ *	are constant while it is armed or has users.
+ * @users: tasks that are acting on it; they keep the slot from being reused
+ * @owner: the session that it dies with, or NULL
+ * @hold: the work item that occupies a workqueue
+ */
+struct point {
+	bool armed;
+	int users;
+	unsigned int hits;
+
+	char name[NAME_SIZE];
+	struct point_spec spec;
+	struct probe *probe;
+	struct session *owner;
+	pid_t owner_tgid;
 	struct work_struct hold;
 };
 
@@ -163,7 +173,8 @@ struct immunity {
 /* debugfs.c */
 void rxerace_debugfs_init(void);
 void rxerace_debugfs_exit(void);
-char *rxerace_next_word(struct request *req);
+
+/* request.c */
 __printf(3, 4) int rxerace_refuse(struct request *req, int err, const char *fmt,
 				  ...);
 
@@ -179,9 +190,12 @@ unsigned int rxerace_visits_refused(void);
 
 /* point.c */
 extern struct point rxerace_points[MAX_POINTS];
-int rxerace_arm(struct request *req);
-int rxerace_prepare(struct request *req);
-int rxerace_disarm(struct request *req);
+extern const char *const rxerace_kind_prefixes[];
+int rxerace_check_vacancy(struct request *req, const char *name);
+int rxerace_arm(struct request *req, const char *name,
+		const struct point_spec *spec);
+int rxerace_prepare(struct request *req, const struct point_spec *spec);
+int rxerace_disarm(struct request *req, const char *name);
 void rxerace_disarm_owned(const struct session *owner);
 void rxerace_disarm_all(void);
 void rxerace_point_put(struct point *point);
@@ -193,14 +207,14 @@ void rxerace_hit(struct hit *hit);
 /* park.c */
 const char *rxerace_cannot_sleep(void);
 void rxerace_park(struct point *point);
-int rxerace_release(struct request *req);
+int rxerace_release(struct request *req, pid_t pid);
 void rxerace_release_point(const struct point *point);
 void rxerace_spinning_cpus(struct cpumask *cpus);
 int rxerace_parked_show(struct seq_file *file, void *unused);
 
 /* probe.c */
 struct probe *rxerace_probe_get(struct request *req, const char *symbol);
-int rxerace_check(struct request *req);
+int rxerace_probe_check(struct request *req, const char *symbol);
 void rxerace_probe_put(struct probe *probe);
 void rxerace_probe_watch(struct probe *probe, bool at_return, int change);
 void rxerace_probe_keep(struct session *session, struct probe *probe,
@@ -227,11 +241,11 @@ int rxerace_devices_init(void);
 void rxerace_devices_exit(void);
 const struct rxerace_site *rxerace_find_site(const char *name);
 const char *rxerace_cannot_fail(const struct rxerace_site *site,
-				const struct point *point);
-int rxerace_site_check(struct request *req, const struct point *point);
+				const struct point_spec *spec);
+int rxerace_site_check(struct request *req, const struct point_spec *spec);
 bool rxerace_is_device(unsigned long pointer, const char *name);
 int rxerace_remove_start(const char *name, struct ib_device *hint);
-int rxerace_remove(struct request *req);
+int rxerace_remove(struct request *req, const char *name, bool wait);
 int rxerace_devices_show(struct seq_file *file, void *unused);
 int rxerace_sites_show(struct seq_file *file, void *unused);
 bool rxerace_has_sites(void);
@@ -240,7 +254,7 @@ bool rxerace_has_sites(void);
 int rxerace_workqueues_init(void);
 void rxerace_workqueues_exit(void);
 int rxerace_hold(struct request *req, struct point *point);
-int rxerace_drain(struct request *req);
+int rxerace_drain(struct request *req, const char *name);
 
 /* wait.c */
 enum wait_kind {
@@ -259,18 +273,18 @@ void rxerace_waits_exit(void);
 void rxerace_flush_rcu_callbacks(void);
 
 /* settle.c */
-int rxerace_settle(struct request *req);
+int rxerace_settle(struct request *req, unsigned int timeout_ms, bool deep);
 int rxerace_settle_at(const struct point *point);
 
 /* trace.c */
 __printf(3, 4) void rxerace_event(const char *point, const char *kind,
 				  const char *fmt, ...);
-int rxerace_mark(struct request *req);
 extern const struct file_operations rxerace_trace_fops;
 
 /* record.c */
 #ifdef CONFIG_DYNAMIC_FTRACE
-int rxerace_record(struct request *req);
+int rxerace_record_start(struct request *req, const char *const *names,
+			 unsigned int count);
 void rxerace_record_module(struct module *module, bool loaded);
 void rxerace_record_stop(const struct session *owner);
 extern const struct file_operations rxerace_calls_fops;

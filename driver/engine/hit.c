@@ -20,12 +20,12 @@ static bool descends_from(pid_t pid)
 
 static bool is_at_place(const struct point *point, const struct hit *hit)
 {
-	if (!point->armed || point->at_return != hit->at_return)
+	if (!point->armed || point->spec.at_return != hit->at_return)
 		return false;
 	if (hit->site)
-		return point->kind == POINT_DEVICE &&
-		       !strcmp(point->target, hit->site);
-	return point->kind == POINT_FUNCTION &&
+		return point->spec.kind == POINT_DEVICE &&
+		       !strcmp(point->spec.target, hit->site);
+	return point->spec.kind == POINT_FUNCTION &&
 	       point->probe->kprobe.addr == hit->address;
 }
 
@@ -33,19 +33,19 @@ static bool task_matches(const struct point *point)
 {
 	if (point->owner_tgid && point->owner_tgid == current->tgid)
 		return false;
-	if (point->task && !descends_from(point->task))
+	if (point->spec.task && !descends_from(point->spec.task))
 		return false;
-	return !point->not_task || !descends_from(point->not_task);
+	return !point->spec.not_task || !descends_from(point->spec.not_task);
 }
 
 static bool device_matches(const struct point *point, const struct hit *hit)
 {
-	if (!*point->device)
+	if (!*point->spec.device)
 		return true;
 	if (hit->site)
-		return !strcmp(point->device, hit->device_name);
+		return !strcmp(point->spec.device, hit->device_name);
 	for (int i = 0; i < REGISTER_ARGS; i++)
-		if (rxerace_is_device(hit->args[i], point->device))
+		if (rxerace_is_device(hit->args[i], point->spec.device))
 			return true;
 	return false;
 }
@@ -64,9 +64,9 @@ static noinline bool is_under(const char *ancestor)
 static bool filters_match(const struct point *point, const struct hit *hit)
 {
 	return task_matches(point) && device_matches(point, hit) &&
-	       (!*point->from ||
-		rxerace_returns_into(hit->caller, point->from)) &&
-	       (!*point->under || is_under(point->under));
+	       (!*point->spec.from ||
+		rxerace_returns_into(hit->caller, point->spec.from)) &&
+	       (!*point->spec.under || is_under(point->spec.under));
 }
 
 /* Counts the hit, and says whether it is one that the point acts on. */
@@ -76,7 +76,7 @@ static bool count_hit(struct point *point)
 	bool acts = point->armed;
 
 	WRITE_ONCE(point->hits, point->hits + 1);
-	if (point->nth && point->hits != point->nth)
+	if (point->spec.nth && point->hits != point->spec.nth)
 		acts = false;
 	rxerace_unlock(flags);
 	return acts;
@@ -92,11 +92,12 @@ static void remove_and_settle(const struct point *point, const struct hit *hit)
 			      "cannot wait for a removal: %s", why);
 		return;
 	}
-	rxerace_event(point->name, "remove", "%s", point->victim);
-	err = rxerace_remove_start(point->victim, hit->ibdev);
+	rxerace_event(point->name, "remove", "%s", point->spec.victim);
+	err = rxerace_remove_start(point->spec.victim, hit->ibdev);
 	if (err)
 		rxerace_event(point->name, "refused",
-			      "cannot remove %s: error %d", point->victim, err);
+			      "cannot remove %s: error %d", point->spec.victim,
+			      err);
 	else if (rxerace_settle_at(point) == -ETIMEDOUT)
 		rxerace_event(point->name, "timeout",
 			      "the removal did not settle");
@@ -135,7 +136,7 @@ static void force(const struct point *point, struct hit *hit, long result)
 static void fail_operation(const struct point *point, struct hit *hit)
 {
 	const struct rxerace_site *site = rxerace_find_site(hit->site);
-	const char *why = rxerace_cannot_fail(site, point);
+	const char *why = rxerace_cannot_fail(site, &point->spec);
 
 	if (!why)
 		why = must_succeed(site->callers);
@@ -144,12 +145,12 @@ static void fail_operation(const struct point *point, struct hit *hit)
 	else if (site->fails == RXERACE_FAILS_NULL)
 		force(point, hit, 0);
 	else
-		force(point, hit, point->forced);
+		force(point, hit, point->spec.forced);
 }
 
 static void act(struct point *point, struct hit *hit)
 {
-	switch (point->action) {
+	switch (point->spec.action) {
 	case ACTION_PARK:
 		rxerace_park(point);
 		break;
@@ -164,7 +165,7 @@ static void act(struct point *point, struct hit *hit)
 		if (hit->site)
 			fail_operation(point, hit);
 		else
-			force(point, hit, point->forced);
+			force(point, hit, point->spec.forced);
 		break;
 	}
 }

@@ -84,7 +84,7 @@ static void acknowledge(struct waiter *waiter, unsigned int limit_ms)
 /* TASK_IDLE, so that neither signals nor the hung task detector see it. */
 static void sleep_until_released(struct waiter *waiter)
 {
-	long left = msecs_to_jiffies(waiter->point->deadline_ms);
+	long left = msecs_to_jiffies(waiter->point->spec.deadline_ms);
 
 	enlist(waiter);
 	rxerace_event(waiter->point->name, "park", "sleeping");
@@ -95,7 +95,7 @@ static void sleep_until_released(struct waiter *waiter)
 		left = schedule_timeout(left);
 	}
 	__set_current_state(TASK_RUNNING);
-	acknowledge(waiter, waiter->point->deadline_ms);
+	acknowledge(waiter, waiter->point->spec.deadline_ms);
 }
 
 /* Settling ignores a spinning CPU, so the trace must show the park first. */
@@ -111,7 +111,8 @@ static void announce_spin(const struct waiter *waiter, const char *why)
 
 static void spin_until_released(struct waiter *waiter, const char *why)
 {
-	unsigned int limit_ms = min(waiter->point->deadline_ms, MAX_SPIN_MS);
+	unsigned int limit_ms =
+		min(waiter->point->spec.deadline_ms, MAX_SPIN_MS);
 	u64 deadline;
 
 	preempt_disable();
@@ -200,14 +201,10 @@ void rxerace_release_point(const struct point *point)
 		wake_and_await(task);
 }
 
-int rxerace_release(struct request *req)
+int rxerace_release(struct request *req, pid_t pid)
 {
-	struct task_struct *task;
-	pid_t pid;
+	struct task_struct *task = release_one(NULL, pid);
 
-	if (kstrtoint(rxerace_next_word(req) ?: "", 10, &pid))
-		return rxerace_refuse(req, -EINVAL, "expected a task's id");
-	task = release_one(NULL, pid);
 	if (!task)
 		return rxerace_refuse(req, -ESRCH, "task %d is not parked",
 				      pid);

@@ -109,10 +109,9 @@ struct probe *rxerace_probe_get(struct request *req, const char *symbol)
 	return probe;
 }
 
-/* FUNCTION. A disabled kprobe is checked in full, but patches no text. */
-int rxerace_check(struct request *req)
+/* A disabled kprobe is checked in full, but patches no text. */
+int rxerace_probe_check(struct request *req, const char *symbol)
 {
-	const char *symbol = rxerace_next_word(req) ?: "";
 	struct kprobe kprobe = { .flags = KPROBE_FLAG_DISABLED };
 	unsigned long address;
 	int err = rxerace_symbol_resolve(req, symbol, &address);

@@ -85,10 +85,9 @@ static void await_frees_and_callbacks(void)
 	rcu_barrier();
 }
 
-int rxerace_flush(struct request *req)
+void rxerace_flush_frees_and_callbacks(void)
 {
 	hurry(await_frees_and_callbacks);
-	return 0;
 }
 
 void rxerace_rcu_init(void)

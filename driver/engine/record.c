@@ -8,7 +8,6 @@
 
 #include "engine.h"
 
-#define MAX_MODULES 32
 #define MAX_CALLS (1 << 18)
 #define LINE_SIZE (2 * SYMBOL_SIZE + 48)
 
@@ -25,8 +24,8 @@ struct call {
  * All under rxerace_mutex, but for the tracer's reads. It runs with preemption
  * off, so a module that it sees in @modules is not freed under it.
  */
-static char module_names[MAX_MODULES][MODULE_NAME_LEN];
-static struct module *modules[MAX_MODULES];
+static char module_names[MAX_RECORDED_MODULES][MODULE_NAME_LEN];
+static struct module *modules[MAX_RECORDED_MODULES];
 static int module_count;
 static struct call *calls;
 static atomic_t call_count;
@@ -106,26 +105,26 @@ static void discard(void)
 	module_count = 0;
 }
 
-static int start(struct request *req, const char *name)
+static int start(struct request *req, const char *const *names,
+		 unsigned int count)
 {
 	int err;
 
 	if (calls)
 		return rxerace_refuse(req, -EBUSY, "already recording");
-	for (; name && module_count < MAX_MODULES; module_count++) {
-		strscpy(module_names[module_count], name, MODULE_NAME_LEN);
+	if (count > MAX_RECORDED_MODULES)
+		return rxerace_refuse(req, -E2BIG, "more than %d modules",
+				      MAX_RECORDED_MODULES);
+	for (unsigned int i = 0; i < count; i++) {
+		strscpy(module_names[i], names[i], MODULE_NAME_LEN);
 		rcu_read_lock();
-		modules[module_count] = rxerace_find_module(name);
+		modules[i] = rxerace_find_module(names[i]);
 		rcu_read_unlock();
-		name = rxerace_next_word(req);
 	}
+	module_count = count;
 	atomic_set(&call_count, 0);
 	calls = vcalloc(MAX_CALLS, sizeof(*calls));
-	if (name)
-		err = rxerace_refuse(req, -E2BIG, "more than %d modules",
-				     MAX_MODULES);
-	else
-		err = calls ? register_ftrace_function(&tracer) : -ENOMEM;
+	err = calls ? register_ftrace_function(&tracer) : -ENOMEM;
 	if (err) {
 		discard();
 		return err;
@@ -144,6 +143,17 @@ static int start(struct request *req, const char *name)
 	return 0;
 }
 
+int rxerace_record_start(struct request *req, const char *const *names,
+			 unsigned int count)
+{
+	int err;
+
+	rxerace_mutex_lock();
+	err = start(req, names, count);
+	rxerace_mutex_unlock();
+	return err;
+}
+
 /* Stops @owner's recording, or anyone's if that is NULL. */
 void rxerace_record_stop(const struct session *owner)
 {
@@ -156,24 +166,6 @@ void rxerace_record_stop(const struct session *owner)
 		discard();
 	}
 	rxerace_mutex_unlock();
-}
-
-/* MODULE... | off */
-int rxerace_record(struct request *req)
-{
-	const char *name = rxerace_next_word(req);
-	int err;
-
-	if (!name)
-		return rxerace_refuse(req, -EINVAL, "expected modules, or off");
-	if (!strcmp(name, "off")) {
-		rxerace_record_stop(NULL);
-		return 0;
-	}
-	rxerace_mutex_lock();
-	err = start(req, name);
-	rxerace_mutex_unlock();
-	return err;
 }
 
 /* Appends " MODULE:FUNCTION". */

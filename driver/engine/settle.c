@@ -14,7 +14,6 @@
 #include "compat.gen.h"
 #include "engine.h"
 
-#define DEFAULT_TIMEOUT_MS 30000
 #define MAX_SLEEPERS 64
 #define MIN_PAUSE_US 100
 #define MAX_PAUSE_US 8000
@@ -322,30 +321,18 @@ static int settle_as(struct settling *s, unsigned int timeout_ms, bool deep,
 int rxerace_settle_at(const struct point *point)
 {
 	struct settling *s = kzalloc(sizeof(*s), GFP_NOWAIT);
-	int err = s ? settle_as(s, point->deadline_ms, true, point) : -ENOMEM;
+	int err = s ? settle_as(s, point->spec.deadline_ms, true, point) :
+		      -ENOMEM;
 
 	kfree(s);
 	return err;
 }
 
-/* [MILLISECONDS] [quick] */
-int rxerace_settle(struct request *req)
+int rxerace_settle(struct request *req, unsigned int timeout_ms, bool deep)
 {
-	unsigned int timeout_ms = DEFAULT_TIMEOUT_MS;
-	struct settling *s;
-	bool deep = true;
-	const char *word;
+	struct settling *s = kzalloc(sizeof(*s), GFP_KERNEL);
 	int err;
 
-	while ((word = rxerace_next_word(req))) {
-		if (!strcmp(word, "quick"))
-			deep = false;
-		else if (kstrtouint(word, 10, &timeout_ms))
-			return rxerace_refuse(
-				req, -EINVAL,
-				"expected [MILLISECONDS] [quick]");
-	}
-	s = kzalloc(sizeof(*s), GFP_KERNEL);
 	if (!s)
 		return -ENOMEM;
 	err = settle_as(s, timeout_ms, deep, NULL);

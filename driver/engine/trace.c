@@ -43,12 +43,6 @@ void rxerace_event(const char *point, const char *kind, const char *fmt, ...)
 	rxerace_unlock(flags);
 }
 
-int rxerace_mark(struct request *req)
-{
-	rxerace_event("-", "mark", "%s", req->args ? strim(req->args) : "");
-	return 0;
-}
-
 /* Formats the event at *@cursor, and moves past it. Returns 0 at the end. */
 static int format_next(u64 *cursor, char *line)
 {

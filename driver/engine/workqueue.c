@@ -70,11 +70,11 @@ int rxerace_hold(struct request *req, struct point *point)
 	struct workqueue_struct *queue;
 	unsigned long flags;
 
-	if (point->action != ACTION_PARK || point->at_return)
+	if (point->spec.action != ACTION_PARK || point->spec.at_return)
 		return rxerace_refuse(req, -EINVAL,
 				      "a workqueue point can only park");
 	rcu_read_lock();
-	queue = find_workqueue(point->target);
+	queue = find_workqueue(point->spec.target);
 	if (queue) {
 		__module_get(THIS_MODULE);
 		flags = rxerace_lock();
@@ -84,7 +84,7 @@ int rxerace_hold(struct request *req, struct point *point)
 		queue_work(queue, &point->hold);
 	}
 	rcu_read_unlock();
-	return queue ? 0 : no_such_queue(req, point->target);
+	return queue ? 0 : no_such_queue(req, point->spec.target);
 }
 
 struct marker {
@@ -112,9 +112,8 @@ static void marker_work(struct work_struct *work)
  * Waits until an ordered queue has run all that is in it now. A flush would
  * need the queue to stay alive, and we cannot pin it; a marker needs nothing.
  */
-int rxerace_drain(struct request *req)
+int rxerace_drain(struct request *req, const char *name)
 {
-	const char *name = rxerace_next_word(req) ?: "";
 	struct marker *marker = kzalloc(sizeof(*marker), GFP_KERNEL);
 	struct workqueue_struct *queue;
 	int err;
