@@ -2,10 +2,14 @@
 /* The "audit" file: its probes' lifetime, and the tasks that are left. */
 #include <linux/debug_locks.h>
 #include <linux/kmsan-checks.h>
+#include <linux/module.h>
+#include <linux/mutex.h>
 #include <linux/sched/signal.h>
+#include <linux/seq_file.h>
 #include <linux/uaccess.h>
 
 #include "audit.h"
+#include "visit.h"
 
 static const struct watch *const watch_tables[] = {
 	rxerace_timer_watches,

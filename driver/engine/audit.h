@@ -7,7 +7,10 @@
 #ifndef RXERACE_AUDIT_H
 #define RXERACE_AUDIT_H
 
-#include "engine.h"
+#include <linux/fs.h>
+#include <linux/kprobes.h>
+
+struct seq_file;
 
 /* audit.c */
 extern const struct file_operations rxerace_audit_fops;
@@ -40,10 +43,5 @@ void rxerace_timers_forget(void);
 extern const struct watch rxerace_object_watches[];
 void rxerace_objects_show(struct seq_file *file);
 void rxerace_objects_forget(void);
-
-/* rcu.c */
-void rxerace_flush_frees_and_callbacks(void);
-void rxerace_rcu_init(void);
-bool rxerace_can_flush_frees(void);
 
 #endif

@@ -1,11 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of commands. Each reads its arguments, and hands them on typed. */
 #include <linux/kernel.h>
+#include <linux/kstrtox.h>
 #include <linux/string.h>
 
-#include "audit.h"
 #include "command.h"
+#include "device.h"
 #include "parse.h"
+#include "point.h"
+#include "probe.h"
+#include "request.h"
+#include "settle.h"
+#include "trace.h"
 
 #define DEFAULT_SETTLE_MS 30000
 

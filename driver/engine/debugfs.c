@@ -2,11 +2,23 @@
 /* The files. Each command is a file of its own, and a verb of "control". */
 #include <linux/capability.h>
 #include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/sched.h>
+#include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "audit.h"
 #include "command.h"
+#include "device.h"
+#include "init.h"
+#include "lock.h"
+#include "point.h"
+#include "probe.h"
+#include "request.h"
+#include "settle.h"
+#include "trace.h"
+#include "visit.h"
 
 #define MAX_COMMAND_SIZE 1024
 

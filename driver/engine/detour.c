@@ -4,11 +4,15 @@
  * runs in the probed function's own context and then goes back to the probe.
  */
 #include <linux/kmsan-checks.h>
+#include <linux/module.h>
 #include <linux/sched/task_stack.h>
 #include <linux/uaccess.h>
 
 #include "detour.h"
-#include "engine.h"
+#include "lock.h"
+#include "point.h"
+#include "probe.h"
+#include "visit.h"
 
 static_assert(offsetof(struct detour_frame, resume) == FRAME_RESUME);
 static_assert(offsetof(struct detour_frame, stack_args) == FRAME_STACK_ARGS);

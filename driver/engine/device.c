@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The RDMA devices by name, their removal, and the names of device points. */
+#include <linux/module.h>
+#include <linux/seq_file.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/rdma_netlink.h>
 
 #include "compat.gen.h"
-#include "engine.h"
+#include "device.h"
+#include "init.h"
+#include "lock.h"
+#include "point.h"
+#include "request.h"
+#include "trace.h"
 
 #define MAX_DEVICES 64
 

@@ -1,8 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A task has reached a place: which points it satisfies, and what they do. */
+#include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/stacktrace.h>
 
-#include "engine.h"
+#include "device.h"
+#include "lock.h"
+#include "point.h"
+#include "probe.h"
+#include "rxerace.h"
+#include "settle.h"
+#include "trace.h"
+#include "visit.h"
 
 #define MAX_FRAMES 48
 

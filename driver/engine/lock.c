@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The engine's two locks. No point stops a task that holds either. */
+#include <linux/irqflags.h>
 #include <linux/percpu.h>
 
-#include "engine.h"
 #include "lock.h"
+#include "visit.h"
 
 DEFINE_MUTEX(rxerace_mutex);
 DEFINE_RAW_SPINLOCK(rxerace_spinlock);

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Loading and unloading. */
+#include <linux/module.h>
 #include <linux/rcupdate.h>
 #include <linux/smp.h>
 
-#include "audit.h"
+#include "init.h"
+#include "point.h"
+#include "trace.h"
 
 #ifndef CONFIG_X86_64
 #error "rxerace supports x86-64 only"

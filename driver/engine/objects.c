@@ -3,10 +3,12 @@
  * The devices and CM ids that were made and have not gone. Neither is in any
  * list of the core's for the whole of its life, and neither pins a module.
  */
+#include <linux/seq_file.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/restrack.h>
 
 #include "audit.h"
+#include "lock.h"
 
 #define MAX_OBJECTS 2048
 

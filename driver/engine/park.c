@@ -1,10 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Holding a task at a point, and letting it go. */
+#include <linux/cpumask.h>
 #include <linux/delay.h>
+#include <linux/irqflags.h>
+#include <linux/rcupdate.h>
 #include <linux/sched/clock.h>
 #include <linux/sched/task.h>
+#include <linux/seq_file.h>
 
-#include "engine.h"
+#include "lock.h"
+#include "point.h"
+#include "request.h"
+#include "trace.h"
 
 /* Well short of the kernel's lockup and RCU stall detectors. */
 #define MAX_SPIN_MS 8000U

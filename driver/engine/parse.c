@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Words, and the description of a point. Nothing here looks at the kernel. */
+/* Words, and the description of a point. This checks only their form. */
 #include <linux/err.h>
 #include <linux/kernel.h>
+#include <linux/kstrtox.h>
 #include <linux/string.h>
 
-#include "engine.h"
 #include "parse.h"
+#include "point.h"
+#include "request.h"
 
 #define DEFAULT_DEADLINE_MS 30000
 #define MAX_DEADLINE_MS (24 * 60 * 60 * 1000)

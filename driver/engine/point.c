@@ -1,6 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The table of points: arming and disarming. */
-#include "engine.h"
+#include <linux/module.h>
+#include <linux/seq_file.h>
+
+#include "device.h"
+#include "lock.h"
+#include "point.h"
+#include "probe.h"
+#include "request.h"
+#include "rxerace.h"
 
 struct point rxerace_points[MAX_POINTS];
 int rxerace_device_points;

@@ -3,7 +3,14 @@
  * The kprobes behind function points. Registering one is slow, so a session
  * can keep it between the points that use it. All under rxerace_mutex.
  */
-#include "engine.h"
+#include <linux/module.h>
+
+#include "init.h"
+#include "lock.h"
+#include "probe.h"
+#include "request.h"
+#include "trace.h"
+#include "visit.h"
 
 static struct probe probes[MAX_PROBES];
 

@@ -5,8 +5,11 @@
 #include <linux/slab.h>
 #include <linux/smp.h>
 
-#include "audit.h"
 #include "compat.gen.h"
+#include "init.h"
+#include "probe.h"
+#include "request.h"
+#include "settle.h"
 
 #define NUDGE_INTERVAL (300 * NSEC_PER_USEC)
 

@@ -3,10 +3,15 @@
 #include <linux/fs.h>
 #include <linux/ftrace.h>
 #include <linux/kallsyms.h>
+#include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "engine.h"
+#include "lock.h"
+#include "probe.h"
+#include "request.h"
+#include "trace.h"
 
 #define MAX_CALLS (1 << 18)
 #define LINE_SIZE (2 * SYMBOL_SIZE + 48)

@@ -2,7 +2,7 @@
 /* Saying why a command failed. */
 #include <linux/kernel.h>
 
-#include "engine.h"
+#include "request.h"
 
 int rxerace_refuse(struct request *req, int err, const char *fmt, ...)
 {

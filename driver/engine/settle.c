@@ -12,7 +12,10 @@
 #include <linux/slab.h>
 
 #include "compat.gen.h"
-#include "engine.h"
+#include "point.h"
+#include "request.h"
+#include "settle.h"
+#include "visit.h"
 
 #define MAX_SLEEPERS 64
 #define MIN_PAUSE_US 100

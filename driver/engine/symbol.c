@@ -4,9 +4,12 @@
  * the compiler's clones, such as FUNCTION.isra.0.
  */
 #include <linux/kallsyms.h>
+#include <linux/module.h>
 #include <linux/rculist.h>
 
-#include "engine.h"
+#include "init.h"
+#include "probe.h"
+#include "request.h"
 
 /* Neither is exported. The second is missing before 6.1.60. */
 static unsigned long lookup_name, each_match;

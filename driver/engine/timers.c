@@ -6,9 +6,12 @@
  * timer itself, whose memory its owner may have freed long ago.
  */
 #include <linux/hrtimer.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
 
 #include "audit.h"
 #include "compat.gen.h"
+#include "lock.h"
 #include "names.h"
 
 #define MAX_TIMERS 512

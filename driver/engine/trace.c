@@ -2,10 +2,14 @@
 /* The event trace: a ring under rxerace_spinlock, and a cursor a reader. */
 #include <linux/ctype.h>
 #include <linux/fs.h>
+#include <linux/module.h>
+#include <linux/sched.h>
 #include <linux/timekeeping.h>
 #include <linux/uaccess.h>
 
-#include "engine.h"
+#include "lock.h"
+#include "sizes.h"
+#include "trace.h"
 
 #define RING_EVENTS 2048
 #define LINE_SIZE 320

@@ -5,10 +5,13 @@
  * table, so it has no lock: a task claims a slot with cmpxchg.
  */
 #include <linux/delay.h>
+#include <linux/jiffies.h>
+#include <linux/preempt.h>
 #include <linux/sched/task_stack.h>
 
-#include "engine.h"
+#include "visit.h"
 
+#define MAX_VISITS 128
 #define DRAIN_TIMEOUT (10 * HZ)
 
 #define ON_INTERRUPT_STACK BIT(0)

@@ -4,7 +4,9 @@
 #include <asm/unwind.h>
 
 #include "audit.h"
+#include "init.h"
 #include "names.h"
+#include "settle.h"
 
 #define MAX_DEPTH 12
 #define SHORT_DELAY msecs_to_jiffies(20)

@@ -6,10 +6,17 @@
  * starts with two list heads, the second of which links all workqueues under
  * RCU, and a queue of our own shows where the name is. We only read these.
  */
+#include <linux/completion.h>
+#include <linux/module.h>
 #include <linux/rculist.h>
+#include <linux/refcount.h>
 #include <linux/slab.h>
 
-#include "engine.h"
+#include "init.h"
+#include "lock.h"
+#include "point.h"
+#include "request.h"
+#include "visit.h"
 
 #define OWN_NAME "rxerace_anchor"
 #define MAX_NAME_OFFSET 1024
