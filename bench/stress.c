@@ -195,11 +195,12 @@ int main(int argc, char **argv)
 	start_loop(loop);
 	/* The log is read in batches, to leave the CPUs to the loop. */
 	for (start = now(); now() - start < strtod(argv[2], NULL);) {
-		__autojson struct json_object *batch = json_object_new_object();
+		struct log_records batch;
 
 		usleep(BATCH_US);
-		kmsg_read(kmsg, batch);
-		buf_puts(&log, get_text(batch, "text"));
+		batch = kmsg_read(kmsg);
+		buf_puts(&log, batch.text);
+		free(batch.text);
 	}
 	printf("%.4f %ld ", now() - start, rounds);
 	reports_from_log(&reports, buf_str(&log));

@@ -31,7 +31,7 @@ posts_set_bad_wr() {
 
 takes_mutex_in_one_place() {
 	cd "$TOP/driver"
-	[ "$(grep -rlE 'mutex_[a-z_]*lock[a-z_]*\(&rxerace_mutex' .)" = ./engine/visit.c ]
+	[ "$(grep -rlE 'mutex_[a-z_]*lock[a-z_]*\(&rxerace_mutex' .)" = ./engine/lock.c ]
 }
 
 check "each operation fails by its own convention" \

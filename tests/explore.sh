@@ -44,10 +44,10 @@ shards_add_up() {
 	jq -c '.places[] | [.callee, .caller, .hit, .return]' "$TMP/out" | sort | diff - "$TMP/tried"
 }
 
-# The racer is the actor that is parked.
+# The racer is still in an earlier step.
 a_racer_that_never_runs() {
-	printf 'app: create id tcp\n' > "$TMP/create.race"
-	rx 3 explore "$TMP/create.race" --with 'app: create other tcp'
+	printf 'busy: event -> blocked\napp: create id tcp\n' > "$TMP/create.race"
+	rx 3 explore "$TMP/create.race" --with 'busy: create other tcp'
 	lacks 'with no report' "$TMP/out"
 	tail -n 1 "$TMP/out" | grep -qE 'the sweep is incomplete \([0-9]+ never raced\)'
 }

@@ -23,7 +23,7 @@ static const char *const kinds[] = {
 	"build", "patched", "source",  "apt",
 };
 
-struct tally {
+struct removals {
 	unsigned long long bytes;
 	int removed;
 	int in_use;
@@ -125,23 +125,23 @@ static int list(void)
 	return print_out(out.data);
 }
 
-static void remove_entry(struct tally *tally, const char *dir)
+static void remove_entry(struct removals *removals, const char *dir)
 {
 	bool busy = is_in_use(dir);
 	unsigned long long bytes = busy ? 0 : disk_usage(dir);
 
 	if (!busy && cache_remove(dir)) {
-		tally->removed++;
-		tally->bytes += bytes;
+		removals->removed++;
+		removals->bytes += bytes;
 	} else if (busy || is_in_use(dir)) {
-		tally->in_use++;
+		removals->in_use++;
 	} else {
-		tally->failed++;
+		removals->failed++;
 	}
 }
 
 /* A saved guest goes at any age: it is large, and one boot makes it again. */
-static void remove_unused(struct tally *tally, bool everything)
+static void remove_unused(struct removals *removals, bool everything)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		__autostrv struct strv dirs = {};
@@ -150,38 +150,41 @@ static void remove_unused(struct tally *tally, bool everything)
 		strv_for_each(dir, &dirs)
 			if (everything || streq(kinds[i], "guest") ||
 			    cache_age(*dir) >= KEPT_SECONDS)
-				remove_entry(tally, *dir);
+				remove_entry(removals, *dir);
 	}
 }
 
-static int print_tally(const struct tally *tally)
+static int print_removals(const struct removals *removals)
 {
-	__autofree char *size = size_text(tally->bytes);
+	__autofree char *size = size_text(removals->bytes);
 	__autofree char *text = xasprintf("removed %d (%s), left %d in use\n",
-					  tally->removed, size, tally->in_use);
+					  removals->removed, size,
+					  removals->in_use);
 
 	if (print_out(text))
 		return -1;
-	return tally->failed ? fail("could not remove %d", tally->failed) : 0;
+	return removals->failed ?
+		       fail("could not remove %d", removals->failed) :
+		       0;
 }
 
 static int prune(void)
 {
-	struct tally tally = {};
+	struct removals removals = {};
 
-	remove_unused(&tally, false);
-	return print_tally(&tally);
+	remove_unused(&removals, false);
+	return print_removals(&removals);
 }
 
 /* A command that is still running must not change versions half way. */
 static int clear(void)
 {
-	struct tally tally = {};
+	struct removals removals = {};
 
-	remove_unused(&tally, true);
-	if (!tally.in_use && debian_forget_versions())
-		tally.failed++;
-	return print_tally(&tally);
+	remove_unused(&removals, true);
+	if (!removals.in_use && debian_forget_versions())
+		removals.failed++;
+	return print_removals(&removals);
 }
 
 static int update(void)

@@ -3,7 +3,8 @@
 #ifndef RXERACE_CMD_H
 #define RXERACE_CMD_H
 
-#include "result/result.h"
+#include "result/suite.h"
+#include "vm/machine/machine.h"
 
 /* Which options a command takes. */
 #define TAKES_KERNEL BIT(0)
@@ -95,14 +96,23 @@ bool in_shard(const struct options *options, size_t index);
 /* Writes to standard output. Returns -1 if that fails. */
 int print_out(const char *text);
 
+/* output.c */
+/* A suite that names the command, and @kernel and @scenario if they are not NULL. */
+struct suite *suite_for(const struct options *options,
+			const struct kernel *kernel,
+			const struct scenario *scenario);
+/* Prints @object as JSON if that is wanted, and otherwise @text. */
+int print_either(const struct options *options, const struct codec *codec,
+		 const void *object, const struct buf *text);
+
 /* outdir.c: what --out holds. */
-int out_save_result(const struct options *options, struct json_object *result,
+int out_save_result(const struct options *options, const struct result *result,
 		    const struct scenario *scenario,
 		    const struct kernel *kernel);
 /* For a result that was read back. @from is its own --out folder, or NULL. */
-int out_copy_result(const char *dir, struct json_object *result,
+int out_copy_result(const char *dir, const struct result *result,
 		    const char *from);
-int out_save_suite(const char *dir, struct json_object *suite);
+int out_save_suite(const char *dir, const struct suite *suite);
 
 int cmd_cache(const struct options *options);
 int cmd_check(const struct options *options);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-/* rxerace explore: tracing, the sweep and its journal. */
-#include <fcntl.h>
+/* rxerace explore */
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cmd/cmd.h"
 #include "explore/explore.h"
@@ -14,38 +12,32 @@
 
 #define DEFAULT_CONFIRMATIONS 20
 
-/*
- * struct search - the state of the command
- * @dir: holds the places, and a journal line for each that has been tried
- */
-struct search {
-	struct exploration exploration;
+struct job {
 	const struct options *options;
-	struct json_object *report;
-	char *dir;
-	int journal;
+	struct exploration exploration;
+	struct journal journal;
+	struct suite *suite;
 	double start;
 };
 
-static void free_search(struct search *search)
+static void free_job(struct job *job)
 {
-	session_end(&search->exploration.session);
-	strv_free(&search->exploration.racers);
-	json_object_put(search->exploration.sweep);
-	json_object_put(search->report);
-	close_fd(&search->journal);
-	free(search->dir);
+	exploration_free(&job->exploration);
+	journal_close(&job->journal);
+	suite_cleanup(&job->suite);
 }
 
-static int confirmations(const struct search *search)
+static int confirmations(const struct job *job)
 {
-	return search->options->repeat ?: DEFAULT_CONFIRMATIONS;
+	return job->options->repeat ?: DEFAULT_CONFIRMATIONS;
 }
 
-static int choose_racers(struct exploration *exploration,
+static int choose_rivals(struct exploration *exploration,
 			 const struct strv *with)
 {
 	const struct scenario *scenario = exploration->scenario;
+	struct strv *rivals = &exploration->rivals;
+	__autofree char *list = NULL;
 
 	if (scenario->points.n)
 		return fail_at(scenario->path, scenario->points.v->line,
@@ -54,290 +46,248 @@ static int choose_racers(struct exploration *exploration,
 		if (strpbrk(*step, "\r\n"))
 			return fail(
 				"--with takes one step; give it again for more");
-	strv_add_all(&exploration->racers, with);
+	strv_add_all(rivals, with);
 	vec_for_each(object, &scenario->objects)
-		if (!exploration->racers.n && object->kind == OBJECT_DEV)
-			strv_addf(&exploration->racers, "remove %s",
-				  object->name);
-	if (!exploration->racers.n)
+		if (!rivals->n && object->kind == OBJECT_DEV)
+			strv_addf(rivals, "remove %s", object->name);
+	if (!rivals->n)
 		return fail_at(
 			scenario->path, 0,
 			"there is no device to remove: add a device line, or use --with");
+	list = strv_join(rivals, "; ");
+	exploration->purpose = xasprintf("against '%s'", list);
 	return 0;
 }
 
-/* By the last step, every object that a racing step could name is there. */
-static int check_racers(const struct exploration *exploration)
+/* By the last step, every object that a rival could name is there. */
+static int check_rivals(const struct exploration *exploration)
 {
 	const struct scenario *scenario = exploration->scenario;
-	__autojson struct json_object *place = json_object_new_object();
+	__autoschedule struct schedule schedule = {};
 	__autoscenario struct scenario *made = NULL;
-	const char *cause;
+	struct place last = { .worker = true };
+	struct scenario_error error;
 
-	for (size_t i = 0; i < scenario->steps.n; i++)
-		if (!scenario->steps.v[i].is_setup)
-			set_int(place, "step", (long long)i);
-	set_bool(place, "worker", true);
-	made = variant_make(exploration, &(struct variant){ place, "f" });
-	if (made)
-		return 0;
-	cause = strstr(skip_prefix(last_failure(), scenario->path) ?: "", ": ");
-	return fail("--with: %s", cause ? cause + 2 : last_failure());
+	vec_for_each(step, &scenario->steps)
+		if (!step->is_setup)
+			last.step = step - scenario->steps.v;
+	schedule =
+		schedule_at(exploration, &last, (struct site){ .target = "f" });
+	made = schedule_scenario(&schedule, &error);
+	if (!made)
+		fail("--with: %s", error.text);
+	free(error.text);
+	return made ? 0 : -1;
 }
 
-static char *journal_dir(const struct search *search)
+static char *journal_dir(const struct job *job)
 {
-	const struct options *options = search->options;
+	const struct options *options = job->options;
 	__autobuf struct buf key = {};
 	__autofree char *hash = NULL;
 
-	key_add(&key, search->exploration.session.kernel->modules);
-	key_add(&key, search->exploration.scenario->text);
+	key_add(&key, job->exploration.session.kernel->modules);
+	key_add(&key, job->exploration.scenario->text);
 	key_add(&key, options->machine.append ?: "");
-	key_add_scenario_files(&key, search->exploration.scenario);
-	strv_for_each(racer, &search->exploration.racers)
-		key_add(&key, *racer);
+	key_add_scenario_files(&key, job->exploration.scenario);
+	strv_for_each(rival, &job->exploration.rivals)
+		key_add(&key, *rival);
 	buf_printf(&key, "%d %d/%d", options->machine.cpus, options->shard,
 		   options->shards);
 	hash = key_hash(&key);
 	return cache_path("sweep/%s", hash);
 }
 
-/* A line that was cut short is no answer, and its place is tried again. */
-static void replay_journal(struct search *search)
-{
-	__autostrv struct strv lines = {};
-	__autobuf struct buf text = {};
-
-	read_fd(search->journal, &text);
-	strv_split(&lines, buf_str(&text), "\n");
-	strv_for_each(line, &lines) {
-		__autojson struct json_object *answer =
-			json_tokener_parse(*line);
-		struct json_object *place = item_of(search->exploration.sweep,
-						    "places",
-						    get_int(answer, "index"));
-
-		if (get(answer, "outcome") && place)
-			note_answer(place, answer);
-	}
-	if (lines.n)
-		progress("going on with a sweep that had tried %zu places",
-			 lines.n);
-}
-
 /* Returns 0, or the status to exit with. */
-static int trace_sequence(struct search *search)
+static int trace_sequence(struct job *job)
 {
-	struct exploration *exploration = &search->exploration;
-	__autojson struct json_object *result =
-		result_new(exploration->scenario);
+	struct exploration *exploration = &job->exploration;
+	__autoresult struct result *result = result_new(exploration->scenario);
 	__autobuf struct buf transcript = {};
-	struct json_object *run;
+	const struct run *run;
 
 	progress("tracing %s", exploration->scenario->name);
-	run = session_run(&exploration->session, exploration->scenario,
-			  RUN_RECORD | RUN_AUDIT);
-	result_add_run(result, run);
-	if (get(run, "bug") && verdict_of(run) != VERDICT_ERROR) {
-		add_plain_finding(exploration, run, confirmations(search),
-				  search->report);
+	result_add_run(result,
+		       session_run(&exploration->session, exploration->scenario,
+				   RUN_RECORD | RUN_AUDIT));
+	run = result->run;
+	if (run->bug && run->verdict != VERDICT_ERROR) {
+		add_plain_finding(exploration, run, confirmations(job),
+				  job->suite);
 		return 0;
 	}
-	if (verdict_of(run) == VERDICT_CLEAN) {
-		find_places(exploration, run);
+	if (run->verdict == VERDICT_CLEAN) {
+		find_places(&exploration->places, exploration->scenario, run);
 		return 0;
 	}
 	render_transcript(&transcript, result);
 	fail("the sequence must run as written before it is explored:\n%s",
 	     transcript.data);
-	return verdict_of(run) == VERDICT_SKIPPED ? EXIT_SKIPPED : EXIT_HARNESS;
+	return run->verdict == VERDICT_SKIPPED ? EXIT_SKIPPED : EXIT_HARNESS;
 }
 
-static int load_places(struct search *search)
+static int load_places(struct job *job)
 {
-	__autofree char *places = xasprintf("%s/places.json", search->dir);
-	__autofree char *journal = xasprintf("%s/journal", search->dir);
-	int status = 0;
+	struct places *places = &job->exploration.places;
 
-	if (file_exists(places))
-		search->exploration.sweep = json_load(places);
-	if (!search->exploration.sweep) {
-		search->exploration.sweep = json_object_new_object();
-		status = trace_sequence(search);
+	if (!journal_load_places(&job->journal, places)) {
+		int status = trace_sequence(job);
+
 		if (status)
 			return status;
-		if (remove_tree(search->dir) ||
-		    json_save(places, search->exploration.sweep))
+		if (journal_save_places(&job->journal, places))
 			return EXIT_HARNESS;
 	}
-	search->journal =
-		open(journal, O_RDWR | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
-	if (search->journal < 0) {
-		fail_at(journal, 0, "%m");
-		return EXIT_HARNESS;
-	}
-	replay_journal(search);
-	return status;
+	return journal_replay(&job->journal, places) ? EXIT_HARNESS : 0;
 }
 
 /* By what a place is, since each shard makes its own trace. */
 static bool is_in_shard(const struct options *options,
-			struct json_object *place)
+			const struct place *place)
 {
-	__autofree char *point = place_point(place);
+	struct site site = place_site(place);
+	__autofree char *point = site_text(&site);
 	__autobuf struct buf key = {};
 	__autofree char *hash = NULL;
 
-	buf_printf(&key, "%lld %d %s", get_int(place, "step"),
-		   get_bool(place, "worker"), point);
+	buf_printf(&key, "%zu %d %s", place->step, place->worker, point);
 	hash = key_hash(&key);
 	return in_shard(options, strtoull(hash, NULL, 16));
 }
 
-static void write_journal(size_t index, struct json_object *answer, void *data)
+static void try_all_places(struct job *job)
 {
-	const struct search *search = data;
-	__autofree char *line = NULL;
-
-	set_int(answer, "index", (long long)index);
-	line = xasprintf("\n%s\n", json_line(answer));
-	if (write_all(search->journal, line, strlen(line)))
-		fail("cannot write the sweep's journal: %m");
-}
-
-static void try_all_places(struct search *search)
-{
-	const struct options *options = search->options;
+	const struct options *options = job->options;
+	struct places *places = &job->exploration.places;
 	struct sweep sweep = {
-		.exploration = &search->exploration,
+		.exploration = &job->exploration,
 		.workers = options->jobs,
-		.deadline = options->budget ? search->start + options->budget :
-					      0,
-		.record = write_journal,
-		.data = search,
+		.deadline = options->budget ? job->start + options->budget : 0,
+		.journal = &job->journal,
 	};
 
-	json_for_each(place, search->exploration.sweep, "places") {
+	vec_for_each(place, &places->all) {
 		if (!is_in_shard(options, place))
-			set_text(place, "outcome", "other_shard");
-		if (!get(place, "outcome"))
-			*vec_push(&sweep.todo) = place_index;
+			place->trial.outcome = PLACE_OTHER_SHARD;
+		if (place->trial.outcome == PLACE_UNTRIED)
+			*vec_push(&sweep.todo) = place - places->all.v;
 	}
 	sweep_run(&sweep);
 	free(sweep.todo.v);
 }
 
-static int save_finding(struct search *search, struct json_object *finding,
-			size_t number)
+/* Each finding has the report of one of its places, and that is enough. */
+static void sum_up(struct job *job)
 {
-	const char *out = search->options->out;
+	struct search *search = &job->suite->search;
+
+	job->suite->is_search = true;
+	job->suite->has_complete = true;
+	job->suite->complete = true;
+	strv_add_all(&search->with, &job->exploration.rivals);
+	search->places = take_over(&job->exploration.places);
+	search->counts[PLACE_ATOMIC] = search->places.atomic;
+	search->counts[PLACE_REPEATED] = search->places.repeated;
+	vec_for_each(place, &search->places.all) {
+		search->counts[place->trial.outcome]++;
+		job->suite->complete &= !outcome_is_gap(place->trial.outcome);
+		replace_text(&place->trial.report, NULL);
+		strv_free(&place->trial.stack);
+	}
+	search->seconds = now() - job->start;
+}
+
+static int save_finding(struct job *job, struct finding *finding)
+{
+	size_t number = finding - job->suite->search.findings.v + 1;
 	__autofree char *id =
-		xasprintf("%s-%zu", search->exploration.scenario->name, number);
-	__autofree char *path = xasprintf("%s/%s.race", out, id);
+		xasprintf("%s-%zu", job->exploration.scenario->name, number);
+	__autofree char *path = xasprintf("%s/%s.race", job->options->out, id);
 	__autoscenario struct scenario *scenario =
-		scenario_parse(path, get_text(finding, "text"));
-	struct json_object *result = get(finding, "result");
+		scenario_parse(path, finding->text);
+	struct result *result = finding->result;
 
 	if (!scenario || write_text(path, scenario->text))
 		return -1;
-	set_text(finding, "file", path);
-	set_text(result, "id", id);
-	set_text(result, "scenario", id);
-	set_text(result, "path", path);
-	return out_save_result(search->options, result, scenario,
-			       search->exploration.session.kernel);
+	replace_text(&finding->file, path);
+	replace_text(&result->id, id);
+	replace_text(&result->scenario, id);
+	replace_text(&result->path, path);
+	return out_save_result(job->options, result, scenario,
+			       job->exploration.session.kernel);
 }
 
-static int publish(struct search *search)
+static int publish(struct job *job)
 {
-	struct json_object *report = search->report;
-	const char *dir = search->options->out;
-	__autobuf struct buf out = {};
+	const char *dir = job->options->out;
+	__autobuf struct buf text = {};
 
-	count_outcomes(search->exploration.sweep, report);
-	set_seconds(report, "seconds", now() - search->start);
-	json_for_each(finding, report, "findings") {
-		if (!get(finding, "result"))
-			continue;
-		if (dir && save_finding(search, finding, finding_index + 1))
+	vec_for_each(finding, &job->suite->search.findings)
+		if (dir && finding->result && save_finding(job, finding))
 			return -1;
-		append(report, "results",
-		       json_object_get(get(finding, "result")));
-		json_object_object_del(finding, "result");
-	}
-	if (streq(search->options->format, "json"))
-		buf_printf(&out, "%s\n", json_pretty(report));
-	else
-		render_exploration(&out, report);
-	return print_out(out.data) || (dir && out_save_suite(dir, report));
+	render_search(&text, job->suite);
+	return print_either(job->options, &suite_codec, job->suite, &text) ||
+	       (dir && out_save_suite(dir, job->suite));
 }
 
-static int exit_status(struct json_object *report)
+static int exit_status(const struct search *search)
 {
-	struct json_object *counts = get(report, "counts");
+	const long long *counts = search->counts;
 
-	if (count_of(report, "findings") || get_int(counts, "hung"))
+	if (search->findings.n || counts[PLACE_HUNG])
 		return EXIT_KERNEL;
-	if (get_int(counts, "error") ||
-	    !(get_int(counts, "clean") || get_int(counts, "other_shard")))
+	if (counts[PLACE_ERROR] ||
+	    !(counts[PLACE_CLEAN] || counts[PLACE_OTHER_SHARD]))
 		return EXIT_HARNESS;
 	return EXIT_CLEAN;
 }
 
-static int explore(struct search *search)
+static int explore(struct job *job)
 {
-	__autoclose int lock = cache_lock(search->dir);
-	int status = lock < 0 ? EXIT_HARNESS : load_places(search);
+	__autoclose int lock = cache_lock(job->journal.dir);
+	int status = lock < 0 ? EXIT_HARNESS : load_places(job);
 
 	if (status)
 		return status;
-	try_all_places(search);
+	try_all_places(job);
 	/* A finding is confirmed on the device that "run" will give it. */
-	search->exploration.session.max_gids = 0;
-	collect_findings(&search->exploration, confirmations(search),
-			 search->report);
-	if (publish(search))
+	job->exploration.session.max_gids = 0;
+	collect_findings(&job->exploration, confirmations(job), job->suite);
+	sum_up(job);
+	if (publish(job))
 		return EXIT_HARNESS;
-	if (!get_int(get(search->report, "counts"), "untried"))
-		remove_tree(search->dir);
-	return exit_status(search->report);
+	if (!job->suite->search.counts[PLACE_UNTRIED])
+		remove_tree(job->journal.dir);
+	return exit_status(&job->suite->search);
 }
 
 int cmd_explore(const struct options *options)
 {
 	__cleanup(scenarios_free) struct scenario_list scenarios = {};
 	__autokernel struct kernel *kernel = NULL;
-	__cleanup(free_search) struct search search = {
-		.exploration.session.options = options->machine,
-		.exploration.script = variant_at,
-		.exploration.point = WINDOW_POINT,
+	__cleanup(free_job) struct job job = {
 		.options = options,
-		.report = suite_new(),
-		.journal = -1,
+		.exploration.session.options = options->machine,
+		.journal.fd = -1,
 	};
 	int status;
 
 	if (scenario_read_one(&scenarios, &options->args))
 		return EXIT_USAGE;
-	search.exploration.scenario = scenarios.v[0];
-	if (choose_racers(&search.exploration, &options->with) ||
-	    check_racers(&search.exploration) ||
+	job.exploration.scenario = scenarios.v[0];
+	if (choose_rivals(&job.exploration, &options->with) ||
+	    check_rivals(&job.exploration) ||
 	    (options->out && make_directories(options->out)))
 		return EXIT_USAGE;
 	kernel = kernel_for(options, scenarios.v[0], &status);
 	if (!kernel)
 		return status;
 
-	search.exploration.session.kernel = kernel;
-	search.exploration.session.max_gids = SWEEP_GIDS;
-	search.start = now();
-	search.dir = journal_dir(&search);
-	cache_hold(search.dir);
-	set_text(search.report, "kernel", kernel->release);
-	set_strings(search.report, "command", &options->words);
-	set_text(search.report, "scenario", scenarios.v[0]->name);
-	set_strings(search.report, "with", &search.exploration.racers);
-	set(search.report, "findings", json_object_new_array());
-	return explore(&search);
+	job.exploration.session.kernel = kernel;
+	job.exploration.session.max_gids = SWEEP_GIDS;
+	job.start = now();
+	job.journal.dir = journal_dir(&job);
+	cache_hold(job.journal.dir);
+	job.suite = suite_for(options, kernel, scenarios.v[0]);
+	return explore(&job);
 }

@@ -1,29 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* rxerace merge: the shards of a run as one suite, or one suite rendered anew. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "cmd/cmd.h"
 #include "render/render.h"
+#include "result/known.h"
+#include "result/shards.h"
 #include "util/file.h"
 
-/* @dir is the --out folder that it lies in, or NULL. */
-struct part {
-	char *path;
-	char *dir;
-	struct json_object *suite;
-};
-
-struct entry {
-	struct json_object *result;
+struct origin {
+	const struct result *result;
 	const struct part *part;
 };
 
+/* The first part's suite becomes the whole, and takes over the others' results. */
 struct merge {
 	const struct options *options;
 	struct known_list known;
 	VEC(struct part) parts;
-	VEC(struct entry) entries;
+	VEC(struct origin) origins;
 };
 
 static void free_merge(struct merge *merge)
@@ -31,10 +26,10 @@ static void free_merge(struct merge *merge)
 	vec_for_each(part, &merge->parts) {
 		free(part->path);
 		free(part->dir);
-		json_object_put(part->suite);
+		suite_cleanup(&part->suite);
 	}
 	free(merge->parts.v);
-	free(merge->entries.v);
+	free(merge->origins.v);
 	known_free(&merge->known);
 }
 
@@ -48,203 +43,94 @@ static int read_part(struct part *part, const char *name)
 	return part->suite ? 0 : -1;
 }
 
-static int check_shard(const struct part *part)
+static const struct part *part_of(const struct merge *merge,
+				  const struct result *result)
 {
-	struct json_object *suite = part->suite;
-	long long shard = get_int(suite, "shard");
-	long long shards = get_int(suite, "shards");
-	long long total = get_int(suite, "total");
-	long long wanted;
-
-	if (shard < 1 || shard > shards || total < 0 || !get(suite, "total"))
-		return fail_at(
-			part->path, 0,
-			"not a shard of a run: it has no valid \"shard\", \"shards\" and \"total\"");
-	wanted = total / shards + (shard <= total % shards);
-	if ((long long)count_of(suite, "results") != wanted)
-		return fail_at(
-			part->path, 0,
-			"shard %lld/%lld has %zu of its %lld results; did it finish?",
-			shard, shards, count_of(suite, "results"), wanted);
-	json_for_each(result, suite, "results") {
-		long long position = get_int(result, "position");
-
-		if (!get(result, "position") || position < 0 ||
-		    position >= total || position % shards != shard - 1)
-			return fail_at(
-				part->path, 0,
-				"result %zu has no \"position\" within shard %lld/%lld",
-				result_index + 1, shard, shards);
-	}
-	return 0;
+	vec_for_each(origin, &merge->origins)
+		if (origin->result == result)
+			return origin->part;
+	return merge->parts.v;
 }
 
-static int check_same(const struct part *a, const struct part *b,
-		      const char *key)
+static void gather(struct merge *merge, struct suite *whole)
 {
-	const char *ours = get_text(b->suite, key);
-	const char *theirs = get_text(a->suite, key);
-
-	/* A shard with nothing to run names no kernel. */
-	if (!*ours || !*theirs || streq(ours, theirs))
-		return 0;
-	return fail_at(
-		b->path, 0,
-		"not of the same run as %s: \"%s\" is %s here and %s there",
-		a->path, key, ours, theirs);
-}
-
-/* With --flavor auto, shards may begin on different flavors of one kernel. */
-static int check_kernels(const struct part *a, const struct part *b)
-{
-	if (!get_bool(a->suite, "auto_flavor") ||
-	    !get_bool(b->suite, "auto_flavor"))
-		return check_same(a, b, "kernel");
-	json_for_each(ours, b->suite, "results") {
-		struct json_object *kernel = get(ours, "kernel");
-
-		json_for_each(theirs, a->suite, "results") {
-			struct json_object *other = get(theirs, "kernel");
-
-			if (kernel &&
-			    text_is(other, "flavor",
-				    get_text(kernel, "flavor")) &&
-			    !text_is(other, "release",
-				     get_text(kernel, "release")))
-				return fail_at(
-					b->path, 0,
-					"not of the same run as %s: the kernel is %s here and %s there",
-					a->path, get_text(kernel, "release"),
-					get_text(other, "release"));
-		}
-	}
-	return 0;
-}
-
-static int check_pair(const struct part *a, const struct part *b)
-{
-	if (check_same(a, b, "total") || check_same(a, b, "shards") ||
-	    check_kernels(a, b) || check_same(a, b, "expect_bug"))
-		return -1;
-	if (get_int(a->suite, "shard") != get_int(b->suite, "shard"))
-		return 0;
-	return fail_at(b->path, 0, "overlaps %s: both are shard %lld/%lld",
-		       a->path, get_int(a->suite, "shard"),
-		       get_int(a->suite, "shards"));
-}
-
-static bool has_shard(const struct merge *merge, long long shard)
-{
-	vec_for_each(part, &merge->parts)
-		if (get_int(part->suite, "shard") == shard)
-			return true;
-	return false;
-}
-
-static int check_shards(const struct merge *merge)
-{
-	long long shards = get_int(merge->parts.v->suite, "shards");
-
 	vec_for_each(part, &merge->parts) {
-		for (const struct part *old = merge->parts.v; old < part; old++)
-			if (check_pair(old, part))
-				return -1;
-		if (check_shard(part))
-			return -1;
+		typeof(whole->results) results =
+			take_over(&part->suite->results);
+
+		vec_for_each(result, &results) {
+			*vec_push(&merge->origins) =
+				(struct origin){ *result, part };
+			suite_add(whole, *result);
+		}
+		free(results.v);
+		if (!*whole->kernel)
+			replace_text(&whole->kernel, part->suite->kernel);
 	}
-	for (long long shard = 1; shard <= shards; shard++)
-		if (!has_shard(merge, shard))
-			return fail(
-				"shard %lld/%lld is missing: only %zu were given",
-				shard, shards, merge->parts.n);
-	return 0;
 }
 
-/* Those with no position, as from "verify", stay in their order. */
-static void add_entry(struct merge *merge, struct entry entry)
-{
-	struct entry *at = vec_push(&merge->entries);
-
-	for (;
-	     at > merge->entries.v && get_int(at[-1].result, "position") >
-					      get_int(entry.result, "position");
-	     at--)
-		*at = at[-1];
-	*at = entry;
-}
-
-static int check_entries(const struct merge *merge)
+static int check_results(const struct merge *merge, const struct suite *whole)
 {
 	__autostrv struct strv names = {};
 
-	vec_for_each(entry, &merge->entries) {
-		__autofree char *name = result_name(entry->result);
-		long long position = get_int(entry->result, "position");
+	for_each_result(result, whole) {
+		__autofree char *name = result_name(result);
+		const char *path = part_of(merge, result)->path;
 
 		if (strv_has(&names, name))
 			return fail_at(
-				entry->part->path, 0,
+				path, 0,
 				"overlaps: a second result has the id '%s'",
 				name);
-		if (merge->parts.n > 1 && position != (long long)names.n)
+		if (merge->parts.n > 1 && result->position != names.n)
 			return fail_at(
-				entry->part->path, 0,
-				"no result has position %zu, or two have %lld",
-				names.n, position);
+				path, 0,
+				"no result has position %zu, or two have %zu",
+				names.n, result->position);
 		strv_add(&names, name);
 	}
 	return 0;
 }
 
-static int read_parts(struct merge *merge)
+static void apply_options(const struct merge *merge, struct suite *whole)
 {
+	const struct options *options = merge->options;
+
+	for_each_result(result, whole)
+		if (options->known)
+			known_apply(&merge->known, result);
+	if (merge->parts.n > 1) {
+		strv_free(&whole->command);
+		strv_add_all(&whole->command, &options->words);
+		whole->sharding.shard = 1;
+		whole->sharding.shards = 1;
+	}
+	if (options->exit_mode) {
+		whole->is_run = true;
+		whole->expect_bug = options->exit_mode == EXIT_EXPECT_BUG;
+	}
+}
+
+/* It belongs to @merge. NULL after a failure. */
+static struct suite *join(struct merge *merge)
+{
+	struct suite *whole;
+
 	strv_for_each(name, &merge->options->args)
 		if (read_part(vec_push(&merge->parts), *name))
-			return -1;
-	if (merge->parts.n > 1 && check_shards(merge))
-		return -1;
-	vec_for_each(part, &merge->parts)
-		json_for_each(result, part->suite, "results")
-			add_entry(merge, (struct entry){ result, part });
-	return check_entries(merge);
+			return NULL;
+	if (!merge->parts.v || (merge->parts.n > 1 &&
+				check_shards(merge->parts.v, merge->parts.n)))
+		return NULL;
+	whole = merge->parts.v->suite;
+	gather(merge, whole);
+	if (check_results(merge, whole))
+		return NULL;
+	apply_options(merge, whole);
+	return whole;
 }
 
-static void describe_whole(const struct merge *merge, struct json_object *suite)
-{
-	set_strings(suite, "command", &merge->options->words);
-	set_int(suite, "shard", 1);
-	set_int(suite, "shards", 1);
-	vec_for_each(part, &merge->parts)
-		if (!*get_text(suite, "kernel"))
-			set_text(suite, "kernel",
-				 get_text(part->suite, "kernel"));
-}
-
-static struct json_object *join(const struct merge *merge)
-{
-	struct json_object *suite = json_object_new_object();
-
-	if (!merge->parts.v)
-		return suite;
-	json_object_object_foreach(merge->parts.v->suite, key, value)
-		set(suite, key, json_object_get(value));
-	set(suite, "results", json_object_new_array());
-	vec_for_each(entry, &merge->entries) {
-		if (merge->options->known) {
-			json_object_object_del(entry->result, "known");
-			known_apply(&merge->known, entry->result);
-		}
-		append(suite, "results", json_object_get(entry->result));
-	}
-	if (merge->parts.n > 1)
-		describe_whole(merge, suite);
-	if (merge->options->exit_mode)
-		set_bool(suite, "expect_bug",
-			 merge->options->exit_mode == EXIT_EXPECT_BUG);
-	return suite;
-}
-
-static int publish(const struct merge *merge, struct json_object *suite)
+static int publish(const struct merge *merge, const struct suite *suite)
 {
 	const char *dir = merge->options->out;
 	__autobuf struct buf out = {};
@@ -254,24 +140,24 @@ static int publish(const struct merge *merge, struct json_object *suite)
 		return -1;
 	if (!dir)
 		return 0;
-	vec_for_each(entry, &merge->entries)
-		if (out_copy_result(dir, entry->result, entry->part->dir))
+	vec_for_each(origin, &merge->origins)
+		if (out_copy_result(dir, origin->result, origin->part->dir))
 			return -1;
 	return out_save_suite(dir, suite);
 }
 
 /* The status that the command which wrote @suite gave, or would have. */
-static int exit_status(struct json_object *suite, enum exit_mode mode)
+static int exit_status(const struct suite *suite, enum exit_mode mode)
 {
 	int status = suite_exit_status(
-		suite, get_bool(suite, "expect_bug") ? EXIT_EXPECT_BUG : mode);
+		suite, suite->expect_bug ? EXIT_EXPECT_BUG : mode);
 
-	if (get(suite, "proven"))
-		return proof_exit_status(suite);
-	if (get_int(suite, "shards") > 1)
+	if (suite->is_verification)
+		return verification_exit_status(&suite->verification);
+	if (suite->sharding.shards > 1)
 		progress("this is only shard %lld/%lld of its run",
-			 get_int(suite, "shard"), get_int(suite, "shards"));
-	if (!get(suite, "complete") || get_bool(suite, "complete"))
+			 suite->sharding.shard, suite->sharding.shards);
+	if (!suite_is_unfinished(suite))
 		return status;
 	progress("this run did not finish");
 	return status == EXIT_KERNEL ? status : harness_status(mode);
@@ -280,12 +166,13 @@ static int exit_status(struct json_object *suite, enum exit_mode mode)
 int cmd_merge(const struct options *options)
 {
 	__cleanup(free_merge) struct merge merge = { .options = options };
-	__autojson struct json_object *suite = NULL;
+	const struct suite *suite;
 
-	if ((options->known && known_read(&merge.known, options->known)) ||
-	    read_parts(&merge))
+	if (options->known && known_read(&merge.known, options->known))
 		return EXIT_USAGE;
 	suite = join(&merge);
+	if (!suite)
+		return EXIT_USAGE;
 	if (publish(&merge, suite))
 		return harness_status(options->exit_mode);
 	return exit_status(suite, options->exit_mode);

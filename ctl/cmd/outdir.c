@@ -36,7 +36,7 @@ static void free_folder(struct folder *folder)
 	buf_free(&folder->command);
 }
 
-static char *folder_path(const char *top, struct json_object *result)
+static char *folder_path(const char *top, const struct result *result)
 {
 	__autofree char *name = result_name(result);
 
@@ -51,12 +51,12 @@ static int save(const char *dir, const char *name, const char *text)
 }
 
 static int save_rendered(const char *dir, const char *name,
-			 void (*render)(struct buf *, struct json_object *),
-			 struct json_object *model)
+			 void (*render)(struct buf *, const struct result *),
+			 const struct result *result)
 {
 	__autobuf struct buf text = {};
 
-	render(&text, model);
+	render(&text, result);
 	return save(dir, name, buf_str(&text));
 }
 
@@ -118,14 +118,13 @@ static int replace_manifest(const struct folder *folder)
 }
 
 static int finish_folder(const struct folder *folder,
-			 struct json_object *result)
+			 const struct result *result)
 {
-	struct json_object *run = get(result, "run");
+	const struct run *run = result->run;
 	const char *dir = folder->dir;
 
 	if (folder->err || replace_manifest(folder) ||
-	    save(dir, "console.log",
-		 get_text(run, get(run, "console") ? "console" : "log")) ||
+	    save(dir, "console.log", run->console ?: run->log) ||
 	    save_rendered(dir, "transcript.txt", render_transcript, result) ||
 	    save_rendered(dir, "trace.json", render_perfetto, result))
 		return -1;
@@ -264,7 +263,7 @@ static void write_script(struct folder *folder)
 	write_input(folder, "repeat.sh", script, 0777);
 }
 
-int out_save_result(const struct options *options, struct json_object *result,
+int out_save_result(const struct options *options, const struct result *result,
 		    const struct scenario *scenario,
 		    const struct kernel *kernel)
 {
@@ -283,14 +282,13 @@ int out_save_result(const struct options *options, struct json_object *result,
 		add_wanted_patches(&folder, scenario);
 	add_number(&folder, "timeout", options->machine.timeout);
 	add_number(&folder, "repeat",
-		   options->repeat ? options->repeat :
-				     (get_int(result, "runs") ?: 1));
+		   options->repeat ? options->repeat : (result->runs ?: 1));
 	add_scenario(&folder, scenario);
 	write_script(&folder);
 	return finish_folder(&folder, result);
 }
 
-int out_copy_result(const char *top, struct json_object *result,
+int out_copy_result(const char *top, const struct result *result,
 		    const char *from)
 {
 	__autofree char *source = from ? folder_path(from, result) : NULL;
@@ -309,7 +307,7 @@ int out_copy_result(const char *top, struct json_object *result,
 	return finish_folder(&folder, result);
 }
 
-int out_save_suite(const char *dir, struct json_object *suite)
+int out_save_suite(const char *dir, const struct suite *suite)
 {
 	static const struct {
 		const char *name, *format;
@@ -318,6 +316,7 @@ int out_save_suite(const char *dir, struct json_object *suite)
 		{ "results.ktap", "ktap" },
 		{ "results.xml", "junit" },
 	};
+	__autobuf struct buf index = {};
 
 	for (size_t i = 0; i < ARRAY_SIZE(files); i++) {
 		__autobuf struct buf text = {};
@@ -326,5 +325,6 @@ int out_save_suite(const char *dir, struct json_object *suite)
 		if (save(dir, files[i].name, text.data))
 			return -1;
 	}
-	return save_rendered(dir, "index.html", render_index, suite);
+	render_index(&index, suite);
+	return save(dir, "index.html", index.data);
 }

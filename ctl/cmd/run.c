@@ -5,6 +5,8 @@
 
 #include "cmd/cmd.h"
 #include "render/render.h"
+#include "result/known.h"
+#include "running/repeat.h"
 #include "util/file.h"
 #include "util/jobs.h"
 
@@ -13,15 +15,17 @@
  * @position: its place among all scenarios, before sharding
  * @id: its name, made unique
  * @kernel: its own after --unfix, otherwise the plan's of its flavor
- * @result: set from the start if it cannot run
+ * @obstacle: why it cannot run, which gives it this @verdict; or NULL
+ * @result: the suite's, once it is done
  */
 struct task {
 	const struct scenario *scenario;
 	size_t position;
 	char *id;
 	struct kernel *kernel;
-	struct json_object *result;
-	bool done;
+	char *obstacle;
+	enum verdict verdict;
+	struct result *result;
 };
 
 /* @failure is set if it could not be had. */
@@ -38,7 +42,7 @@ struct plan {
 	struct known_list known;
 	struct shared_kernel kernels[FLAVOR_COUNT];
 	VEC(struct task) tasks;
-	struct json_object *suite;
+	struct suite *suite;
 	size_t published;
 	struct session here;
 	bool output_failed;
@@ -50,7 +54,7 @@ static void free_plan(struct plan *plan)
 		free(task->id);
 		if (plan->options->unfix)
 			kernel_free(task->kernel);
-		json_object_put(task->result);
+		free(task->obstacle);
 	}
 	free(plan->tasks.v);
 	for (int flavor = 0; flavor < FLAVOR_COUNT; flavor++) {
@@ -58,7 +62,7 @@ static void free_plan(struct plan *plan)
 		free(plan->kernels[flavor].failure);
 	}
 	known_free(&plan->known);
-	json_object_put(plan->suite);
+	suite_cleanup(&plan->suite);
 }
 
 static char *unique_id(struct strv *taken, const char *name)
@@ -128,16 +132,14 @@ static int find_kernel(struct plan *plan, struct task *task)
 	if (status == EXIT_USAGE && options->exit_mode != EXIT_FOR_BISECT)
 		return -1;
 	if (status)
-		task->result = result_without_run(task->scenario,
-						  status == EXIT_SKIPPED ?
-							  VERDICT_SKIPPED :
-							  VERDICT_ERROR,
-						  problem ?: last_failure());
+		task->obstacle = xstrdup(problem ?: last_failure());
+	task->verdict = status == EXIT_SKIPPED ? VERDICT_SKIPPED :
+						 VERDICT_ERROR;
 	return 0;
 }
 
 /* Each scenario starts on a fresh guest, so that none can affect the next. */
-static struct json_object *run_task(size_t index, void *data)
+static void *run_task(size_t index, void *data)
 {
 	struct plan *plan = data;
 	const struct task *task = &plan->tasks.v[index];
@@ -146,13 +148,13 @@ static struct json_object *run_task(size_t index, void *data)
 		.options = plan->options->machine,
 	};
 	struct session *session = plan->options->here ? &plan->here : &own;
-	struct json_object *result;
+	struct result *result;
 
-	if (task->result)
-		return json_object_get(task->result);
+	if (task->obstacle)
+		return result_without_run(task->scenario, task->verdict,
+					  task->obstacle);
 	result = result_of_runs(session, task->scenario,
 				plan->options->repeat ?: 1);
-	set(result, "kernel", describe_kernel(session->kernel));
 	session_end(session);
 	return result;
 }
@@ -168,22 +170,16 @@ static int save(struct plan *plan, const struct task *task)
 /* After each result, so that an interrupted command keeps what it finished. */
 static int save_finished(struct plan *plan)
 {
-	set(plan->suite, "results", json_object_new_array());
-	vec_for_each(task, &plan->tasks) {
-		struct json_object *kernel = get(task->result, "kernel");
+	struct suite *suite = plan->suite;
 
-		if (!task->done)
-			continue;
-		append(plan->suite, "results", json_object_get(task->result));
-		if (!*get_text(plan->suite, "kernel"))
-			set_text(plan->suite, "kernel",
-				 get_text(kernel, "release"));
-	}
-	set_bool(plan->suite, "complete",
-		 count_of(plan->suite, "results") == plan->tasks.n);
-	return plan->options->out ?
-		       out_save_suite(plan->options->out, plan->suite) :
-		       0;
+	replace_text(&suite->kernel, "");
+	for_each_result(result, suite)
+		if (!*suite->kernel && result->kernel)
+			replace_text(&suite->kernel, result->kernel->release);
+	suite->has_complete = true;
+	suite->complete = suite->results.n == plan->tasks.n;
+	return plan->options->out ? out_save_suite(plan->options->out, suite) :
+				    0;
 }
 
 static int publish(struct plan *plan)
@@ -192,9 +188,9 @@ static int publish(struct plan *plan)
 	__autobuf struct buf out = {};
 
 	for (; plan->published < plan->tasks.n &&
-	       plan->tasks.v[plan->published].done;
+	       plan->tasks.v[plan->published].result;
 	     plan->published++) {
-		struct json_object *result =
+		const struct result *result =
 			plan->tasks.v[plan->published].result;
 		__autofree char *summary = result_summary(result);
 
@@ -202,22 +198,22 @@ static int publish(struct plan *plan)
 			format->result(&out, plan->suite, result,
 				       plan->published + 1);
 		else
-			progress("%s: %s", get_text(result, "id"), summary);
+			progress("%s: %s", result->id, summary);
 	}
 	return print_out(buf_str(&out));
 }
 
-static bool finish_task(size_t index, struct json_object *result, void *data)
+static bool finish_task(size_t index, void *answer, void *data)
 {
 	struct plan *plan = data;
 	struct task *task = &plan->tasks.v[index];
 
-	json_object_put(task->result);
-	task->result = result_or_loss(result, task->scenario);
-	task->done = true;
-	set_text(task->result, "id", task->id);
-	set_int(task->result, "position", (long long)task->position);
+	task->result = result_or_loss(answer, task->scenario);
+	task->result->id = xstrdup(task->id);
+	task->result->has_position = true;
+	task->result->position = task->position;
 	known_apply(&plan->known, task->result);
+	suite_add(plan->suite, task->result);
 	if (publish(plan) || save(plan, task) || save_finished(plan))
 		plan->output_failed = true;
 	return !plan->output_failed;
@@ -226,16 +222,14 @@ static bool finish_task(size_t index, struct json_object *result, void *data)
 static void describe_command(struct plan *plan, size_t total)
 {
 	const struct options *options = plan->options;
+	struct suite *suite = plan->suite;
 
-	set_strings(plan->suite, "command", &options->words);
-	set_text(plan->suite, "version", RXERACE_VERSION);
-	set_bool(plan->suite, "expect_bug",
-		 options->exit_mode == EXIT_EXPECT_BUG);
-	if (options->auto_flavor)
-		set_bool(plan->suite, "auto_flavor", true);
-	set_int(plan->suite, "total", (long long)total);
-	set_int(plan->suite, "shard", options->shard);
-	set_int(plan->suite, "shards", options->shards);
+	suite->version = xstrdup(RXERACE_VERSION);
+	suite->is_run = true;
+	suite->expect_bug = options->exit_mode == EXIT_EXPECT_BUG;
+	suite->auto_flavor = options->auto_flavor;
+	suite->sharding = (struct sharding){ (long long)total, options->shard,
+					     options->shards };
 }
 
 static int print_beginning(const struct plan *plan)
@@ -260,8 +254,14 @@ static int run_tasks(struct plan *plan)
 {
 	if (print_beginning(plan))
 		return -1;
-	jobs_run(&(struct jobs){ plan->tasks.n, plan->options->jobs, run_task,
-				 NULL, finish_task, plan });
+	jobs_run(&(struct jobs){
+		.count = plan->tasks.n,
+		.workers = plan->options->jobs,
+		.codec = &result_codec,
+		.work = run_task,
+		.done = finish_task,
+		.data = plan,
+	});
 	return plan->output_failed ? -1 : print_end(plan);
 }
 
@@ -271,7 +271,7 @@ int cmd_run(const struct options *options)
 	__cleanup(free_plan) struct plan plan = {
 		.options = options,
 		.format = format_by_name(options->format),
-		.suite = suite_new(),
+		.suite = suite_for(options, NULL, NULL),
 		.here.options = options->machine,
 	};
 

@@ -9,39 +9,37 @@
 
 #include "cmd/cmd.h"
 #include "report/report.h"
+#include "running/session.h"
 #include "util/file.h"
 #include "vm/machine/pack.h"
 
 #define FOREVER 1e9
 
-static struct json_object *make_request(const struct options *options,
-					bool interactive)
+static void queue_request(struct channel *channel,
+			  const struct options *options, bool interactive)
 {
-	struct json_object *request = message_new("shell");
+	__automessage struct message message = { REQUEST_SHELL, .shell = {} };
+	struct shell_request *request = &message.shell;
 	__autofree char *own_dir = dir_name(self_path());
-	__autofree char *dir = getcwd(NULL, 0);
-	__autostrv struct strv environment = {};
-	__autostrv struct strv argv = {};
 	__autobuf struct buf script = {};
 
-	strv_add_all(&argv, &options->args);
-	if (!argv.n)
-		strv_add(&argv,
+	strv_add_all(&request->argv, &options->args);
+	if (!options->args.n)
+		strv_add(&request->argv,
 			 file_exists("/bin/bash") ? "/bin/bash" : "/bin/sh");
 	if (!options->args.n && !interactive &&
 	    !read_fd(STDIN_FILENO, &script)) {
-		strv_add(&argv, "-c");
-		strv_add(&argv, buf_str(&script));
+		strv_add(&request->argv, "-c");
+		strv_add(&request->argv, buf_str(&script));
 	}
-	strv_addf(&environment, "PATH=" HOST_MOUNT "%s:" GUEST_PATH ":%s",
-		  own_dir, getenv("PATH") ?: "");
-	strv_addf(&environment, "TERM=%s", getenv("TERM") ?: "dumb");
-	strv_add(&environment, "HOME=/tmp");
-	set_strings(request, "argv", &argv);
-	set_strings(request, "environment", &environment);
-	set_text(request, "dir", dir ?: "/");
-	set_bool(request, "interactive", interactive);
-	return request;
+	strv_addf(&request->environment,
+		  "PATH=" HOST_MOUNT "%s:" GUEST_PATH ":%s", own_dir,
+		  getenv("PATH") ?: "");
+	strv_addf(&request->environment, "TERM=%s", getenv("TERM") ?: "dumb");
+	strv_add(&request->environment, "HOME=/tmp");
+	request->dir = getcwd(NULL, 0) ?: xstrdup("/");
+	request->interactive = interactive;
+	message_queue(channel, &message);
 }
 
 /* Nobody sees the console of a command that is not interactive. */
@@ -66,30 +64,27 @@ static int report_death(const char *console)
 
 static int converse(struct machine *machine, bool interactive)
 {
-	for (;;) {
-		__autojson struct json_object *message =
-			machine_receive(machine, FOREVER);
-		const char *text = get_text(message, "text");
+	__automessage struct message message = {};
 
-		if (!message)
-			return report_death(buf_str(&machine->console));
-		if (text_is(message, "is", "output") && print_out(text))
+	while (machine_receive(machine, &message, FOREVER)) {
+		if (message.kind == MESSAGE_OUTPUT &&
+		    print_out(message.plain.text))
 			return EXIT_HARNESS;
-		if (text_is(message, "is", "problem"))
-			fail("%s", text);
-		if (text_is(message, "is", "log") && !interactive)
-			show_reports(text);
-		if (text_is(message, "is", "done"))
-			return get_int(message, "status") < 0 ?
-				       EXIT_HARNESS :
-				       (int)get_int(message, "status");
+		if (message.kind == MESSAGE_PROBLEM)
+			fail("%s", message.problem.text);
+		if (message.kind == MESSAGE_LOG && !interactive)
+			show_reports(message.log.text);
+		if (message.kind == MESSAGE_DONE)
+			return message.done.status < 0 ? EXIT_HARNESS :
+							 message.done.status;
 	}
+	return report_death(buf_str(&machine->console));
 }
 
 static int run_shell(struct session *session, const struct options *options)
 {
 	bool interactive = session->options.interactive;
-	__autojson struct json_object *facts = run_new();
+	__autorun struct run *facts = run_new();
 	__cleanup(cpio_free) struct cpio cpio = {};
 
 	if (pack_shell(&cpio, session->kernel))
@@ -98,12 +93,11 @@ static int run_shell(struct session *session, const struct options *options)
 			  &session->options) ||
 	    session_unpack(session, &cpio.bytes, facts)) {
 		fail("the guest did not start: %s\n%s",
-		     get_text(item_of(facts, "problems", 0), "text"),
+		     run_first_problem(facts),
 		     buf_str(&session->machine.console));
 		return EXIT_HARNESS;
 	}
-	channel_queue(&session->machine.channel,
-		      make_request(options, interactive));
+	queue_request(&session->machine.channel, options, interactive);
 	machine_send(&session->machine, FOREVER);
 	return converse(&session->machine, interactive);
 }

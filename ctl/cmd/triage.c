@@ -10,6 +10,43 @@
 
 #define DRAFT_NAME "draft.race"
 
+/* docs/explore.md describes each member. The last three may be NULL. */
+struct diagnosis {
+	int schema;
+	char *title;
+	struct strv stack;
+	char *kernel;
+	char *nearest_kernel;
+	enum flavor flavor;
+	bool compat;
+	struct strv later_titles;
+	struct strv scenarios;
+	char *draft;
+	char *with;
+	char *next;
+};
+
+static const struct member diagnosis_members[] = {
+	MEMBER(diagnosis, schema, ALWAYS),
+	MEMBER(diagnosis, title, ALWAYS),
+	MEMBER(diagnosis, stack, ALWAYS),
+	MEMBER(diagnosis, kernel, ALWAYS),
+	MEMBER(diagnosis, nearest_kernel, ALWAYS),
+	ENUM_MEMBER(diagnosis, flavor, flavor_names, ALWAYS),
+	MEMBER(diagnosis, compat, ALWAYS),
+	MEMBER(diagnosis, later_titles, ALWAYS),
+	MEMBER(diagnosis, scenarios, ALWAYS),
+	MEMBER(diagnosis, draft, OPTIONAL),
+	MEMBER(diagnosis, with, OPTIONAL),
+	MEMBER(diagnosis, next, OPTIONAL),
+};
+static const struct codec diagnosis_codec = CODEC(diagnosis);
+
+static void clear_diagnosis(struct diagnosis *diagnosis)
+{
+	codec_clear(&diagnosis_codec, diagnosis);
+}
+
 static int read_report(struct pasted *pasted, const struct strv *args)
 {
 	bool from_stdin = !args->n || streq(args->v[0], "-");
@@ -26,12 +63,11 @@ static int read_report(struct pasted *pasted, const struct strv *args)
 	return err;
 }
 
-static void add_matches(struct json_object *answer, const struct report *report,
+static void add_matches(struct strv *names, const struct report *report,
 			const struct scenario_list *scenarios)
 {
 	__autofree int *scores = xzalloc(scenarios->n * sizeof(*scores));
 
-	set(answer, "scenarios", json_object_new_array());
 	for (size_t i = 0; i < scenarios->n; i++)
 		scores[i] = match_score(scenarios->v[i], report);
 	while (scenarios->n) {
@@ -42,7 +78,7 @@ static void add_matches(struct json_object *answer, const struct report *report,
 				best = i;
 		if (!scores[best])
 			return;
-		append(answer, "scenarios", new_text(scenarios->v[best]->name));
+		strv_add(names, scenarios->v[best]->name);
 		scores[best] = 0;
 	}
 }
@@ -60,86 +96,81 @@ static const char *nearest_kernel(const char *release)
 	return version > 601 ? "debian-6.12" : "debian-6.1";
 }
 
-static void add_draft(struct json_object *answer, const struct pasted *pasted,
+static void add_draft(struct diagnosis *answer, const struct pasted *pasted,
 		      const char *dir)
 {
+	/* A KMSAN kernel has no function tracer; its reports seldom need a race. */
+	bool explores = answer->flavor != FLAVOR_KMSAN;
 	__cleanup(draft_free) struct draft draft = {};
-	__autobuf struct buf command = {};
-	bool explores;
+	struct buf command = {};
 
 	draft_make(&draft, pasted->reports.v, pasted->compat);
 	if (!draft.text)
 		return;
-	set_text(answer, "draft", draft.text);
-	if (draft.with)
-		set_text(answer, "with", draft.with);
-	/* A KMSAN kernel has no function tracer; its reports seldom need a race. */
-	explores = !text_is(answer, "flavor", "kmsan");
+	replace_text(&answer->draft, draft.text);
+	replace_text(&answer->with, draft.with);
 	buf_printf(&command,
 		   "rxerace %s %s%s" DRAFT_NAME " --kernel %s --flavor %s",
 		   explores ? "explore" : "run", dir ?: "", dir ? "/" : "",
-		   get_text(answer, "nearest_kernel"),
-		   get_text(answer, "flavor"));
+		   answer->nearest_kernel, flavor_names[answer->flavor]);
 	if (explores && draft.with)
 		buf_printf(&command, " --with '%s'", draft.with);
-	set_text(answer, "next", command.data);
+	answer->next = buf_take(&command);
 }
 
-static struct json_object *examine(const struct pasted *pasted,
-				   const struct scenario_list *scenarios,
-				   const char *dir)
+static struct diagnosis examine(const struct pasted *pasted,
+				const struct scenario_list *scenarios,
+				const char *dir)
 {
 	const struct report *report = pasted->reports.v;
-	struct json_object *answer = json_object_new_object();
-
-	set_int(answer, "schema", RESULT_SCHEMA);
 	/* With no "PID:" line it is a piece of some report, whose title is lost. */
-	set_text(answer, "title",
-		 report->untitled && !report->pid ? "" : report->title);
-	set_strings(answer, "stack", &report->stack);
-	set_text(answer, "kernel", pasted->kernel ?: "");
-	set_text(answer, "nearest_kernel", nearest_kernel(pasted->kernel));
-	set_text(answer, "flavor", flavor_names[report_flavor(report)]);
-	set_bool(answer, "compat", pasted->compat);
-	set(answer, "later_titles", json_object_new_array());
-	for (size_t i = 1; i < pasted->reports.n; i++)
-		append(answer, "later_titles",
-		       new_text(pasted->reports.v[i].title));
-	add_matches(answer, report, scenarios);
-	if (!count_of(answer, "scenarios"))
-		add_draft(answer, pasted, dir);
+	bool is_piece = report->untitled && !report->pid;
+	struct diagnosis answer = {
+		.schema = RESULT_SCHEMA,
+		.title = xstrdup(is_piece ? "" : report->title),
+		.kernel = xstrdup(pasted->kernel ?: ""),
+		.nearest_kernel = xstrdup(nearest_kernel(pasted->kernel)),
+		.flavor = report_flavor(report),
+		.compat = pasted->compat,
+	};
+
+	strv_add_all(&answer.stack, &report->stack);
+	vec_for_each_after(later, report, &pasted->reports)
+		strv_add(&answer.later_titles, later->title);
+	add_matches(&answer.scenarios, report, scenarios);
+	if (!answer.scenarios.n)
+		add_draft(&answer, pasted, dir);
 	return answer;
 }
 
 static void put_list(struct buf *text, const char *label,
-		     struct json_object *answer, const char *key)
+		     const struct strv *list)
 {
-	json_for_each(item, answer, key)
-		buf_printf(text, "%-11s%s\n", item_index ? "" : label,
-			   json_object_get_string(item));
+	strv_for_each(item, list)
+		buf_printf(text, "%-11s%s\n", item == list->v ? label : "",
+			   *item);
 }
 
-static void render_answer(struct buf *out, struct json_object *answer,
+static void render_answer(struct buf *out, const struct diagnosis *answer,
 			  bool saved)
 {
 	__autobuf struct buf text = {};
 
 	buf_printf(&text, "title:     %s\n",
-		   *get_text(answer, "title") ? get_text(answer, "title") :
-						"none; there is only a stack");
-	put_list(&text, "stack:", answer, "stack");
+		   *answer->title ? answer->title :
+				    "none; there is only a stack");
+	put_list(&text, "stack:", &answer->stack);
 	buf_printf(&text, "kernel:    %s; the nearest is --kernel %s\n",
-		   *get_text(answer, "kernel") ? get_text(answer, "kernel") :
-						 "not named",
-		   get_text(answer, "nearest_kernel"));
-	buf_printf(&text, "flavor:    %s%s\n", get_text(answer, "flavor"),
-		   get_bool(answer, "compat") ? ", from a 32-bit process" : "");
-	put_list(&text, "later:", answer, "later_titles");
-	put_list(&text, "scenarios:", answer, "scenarios");
+		   *answer->kernel ? answer->kernel : "not named",
+		   answer->nearest_kernel);
+	buf_printf(&text, "flavor:    %s%s\n", flavor_names[answer->flavor],
+		   answer->compat ? ", from a 32-bit process" : "");
+	put_list(&text, "later:", &answer->later_titles);
+	put_list(&text, "scenarios:", &answer->scenarios);
 	put_lines(out, "", text.data);
-	if (count_of(answer, "scenarios"))
+	if (answer->scenarios.n)
 		return;
-	if (!get(answer, "draft")) {
+	if (!answer->draft) {
 		buf_puts(
 			out,
 			"\nNo scenario matches, and none can be drafted: the stack holds no RDMA command that rxerace knows.\n");
@@ -147,37 +178,34 @@ static void render_answer(struct buf *out, struct json_object *answer,
 	}
 	buf_printf(out, "\nNo scenario matches. %s " DRAFT_NAME ":\n\n",
 		   saved ? "This is saved as" : "Save this as");
-	put_lines(out, "    ", get_text(answer, "draft"));
-	buf_printf(out, "\nThen: %s\n", get_text(answer, "next"));
+	put_lines(out, "    ", answer->draft);
+	buf_printf(out, "\nThen: %s\n", answer->next);
 }
 
-static int save_answer(const char *dir, struct json_object *answer)
+static int save_answer(const char *dir, const struct diagnosis *answer)
 {
-	__autofree char *json = xasprintf("%s/triage.json", dir);
+	__autofree char *json = codec_pretty(&diagnosis_codec, answer);
+	__autofree char *path = xasprintf("%s/triage.json", dir);
 	__autofree char *draft = xasprintf("%s/" DRAFT_NAME, dir);
 
-	return json_save(json, answer) ||
-	       (get(answer, "draft") &&
-		write_text(draft, get_text(answer, "draft")));
+	return write_text(path, json) ||
+	       (answer->draft && write_text(draft, answer->draft));
 }
 
 int cmd_triage(const struct options *options)
 {
 	__cleanup(scenarios_free) struct scenario_list scenarios = {};
+	__cleanup(clear_diagnosis) struct diagnosis answer = {};
 	__cleanup(pasted_free) struct pasted pasted = {};
-	__autojson struct json_object *answer = NULL;
-	__autobuf struct buf out = {};
+	__autobuf struct buf text = {};
 
 	if (read_report(&pasted, &options->args) || !pasted.reports.v ||
 	    scenarios_read(&scenarios, &(struct strv){}))
 		return EXIT_USAGE;
 	answer = examine(&pasted, &scenarios, options->out);
-	if (streq(options->format, "json"))
-		buf_printf(&out, "%s\n", json_pretty(answer));
-	else
-		render_answer(&out, answer, options->out);
-	if (print_out(out.data) ||
-	    (options->out && save_answer(options->out, answer)))
+	render_answer(&text, &answer, options->out);
+	if (print_either(options, &diagnosis_codec, &answer, &text) ||
+	    (options->out && save_answer(options->out, &answer)))
 		return EXIT_HARNESS;
 	return EXIT_CLEAN;
 }

@@ -9,224 +9,258 @@
 #define CANDIDATES 16
 #define ANCESTORS 2
 
-/* @by_audit: only an audit shows it. */
-struct finding {
+/*
+ * struct hunt - the making of one finding
+ * @by_audit: only an audit shows it
+ * @best: the confirming runs that have reproduced it most often, or NULL
+ */
+struct hunt {
 	struct exploration *exploration;
-	const char *bug;
+	struct finding *finding;
 	int repeat;
-	struct json_object *json;
 	bool by_audit;
+	struct result *best;
 };
 
-static bool reproduces(const struct finding *finding,
-		       const struct variant *variant)
+/* Dropping a step that a later one needs is no mistake, and only that is silent. */
+static struct scenario *scenario_of(const struct schedule *schedule)
 {
-	__autoscenario struct scenario *scenario =
-		variant_make(finding->exploration, variant);
-	__autojson struct json_object *run = NULL;
+	struct scenario_error error;
+	struct scenario *scenario = schedule_scenario(schedule, &error);
+
+	if (!scenario && !error.out_of_order)
+		fail("cannot write a scenario for \"%s\": %s", schedule->bug,
+		     error.text);
+	free(error.text);
+	return scenario;
+}
+
+static bool reproduces(const struct hunt *hunt, const struct schedule *schedule)
+{
+	__autoscenario struct scenario *scenario = scenario_of(schedule);
+	__autorun struct run *run = NULL;
 
 	if (!scenario)
 		return false;
-	run = session_run(&finding->exploration->session, scenario,
-			  RUN_LAST | (finding->by_audit ? RUN_AUDIT : 0));
-	json_for_each(problem, run, "problems")
-		if (verdict_of(problem) == VERDICT_MISSED)
-			return false;
-	return verdict_of(run) == VERDICT_REPRODUCED;
+	run = session_run(&hunt->exploration->session, scenario,
+			  RUN_LAST | (hunt->by_audit ? RUN_AUDIT : 0));
+	return run->verdict == VERDICT_REPRODUCED &&
+	       !run_has_problem(run, VERDICT_MISSED);
 }
 
 /*
  * How likely a place is to be there in another build. A call between modules
  * cannot be inlined, and a lock or an allocation is called from everywhere.
  */
-static int stability(struct json_object *place)
+static int stability(const struct place *place)
 {
-	const char *callee = get_text(place, "callee");
-	size_t module = strcspn(callee, ":") + 1;
-	bool crosses = strncmp(callee, get_text(place, "caller"), module);
+	size_t module = strcspn(place->callee, ":") + 1;
+	bool crosses = strncmp(place->callee, place->caller, module);
 
-	return 8 * (crosses && !skip_prefix(callee, "vmlinux:")) +
-	       4 * (get_int(place, "hit") == 1) + 2 * !strchr(callee, '.') +
-	       !get_bool(place, "return");
+	return 8 * (crosses && !symbol_is_in(place->callee, "vmlinux")) +
+	       4 * (place->hit == 1) + 2 * !strchr(place->callee, '.') +
+	       !place->at_return;
 }
 
-static struct json_object *next_candidate(const struct finding *finding)
+static bool draws(const struct place *place, const struct finding *finding)
 {
-	struct json_object *best = NULL;
+	return place->trial.bug && streq(place->trial.bug, finding->title);
+}
 
-	json_for_each(place, finding->exploration->sweep, "places")
-		if (text_is(place, "bug", finding->bug) &&
-		    !get_bool(place, "shrunk") &&
+/* The steadiest place that draws the report and is not @tried yet, or NULL. */
+static const struct place *next_candidate(const struct hunt *hunt, bool *tried)
+{
+	const struct places *places = &hunt->exploration->places;
+	const struct place *best = NULL;
+
+	vec_for_each(place, &places->all)
+		if (draws(place, hunt->finding) &&
+		    !tried[place - places->all.v] &&
 		    (!best || stability(place) > stability(best)))
 			best = place;
 	if (best)
-		set_bool(best, "shrunk", true);
+		tried[best - places->all.v] = true;
 	return best;
 }
 
-/* The report's own functions are steadier ancestors than a direct caller. */
-static char *simplest_point(const struct finding *finding,
-			    struct json_object *place)
+static bool reproduces_at(const struct hunt *hunt, struct schedule *schedule,
+			  struct site site)
 {
-	__autofree char *target = place_target(place);
-	__autostrv struct strv points = {};
+	schedule->disturbances.v->site = site;
+	return reproduces(hunt, schedule);
+}
 
-	json_for_each(frame, place, "stack")
-		if (frame_index < ANCESTORS && !get_bool(place, "worker"))
-			strv_addf(&points, "%s under %s", target,
-				  json_object_get_string(frame));
-	if (!skip_prefix(get_text(place, "callee"), "vmlinux:"))
-		strv_add(&points, target);
-	*vec_push(&points) = place_name(place);
-	strv_for_each(point, &points)
-		if (reproduces(finding, &(struct variant){ place, *point,
-							   finding->bug }))
-			return xstrdup(*point);
-	return place_point(place);
+/* The report's own functions are steadier ancestors than a direct caller. */
+static void simplify_site(const struct hunt *hunt, struct schedule *schedule,
+			  const struct place *place)
+{
+	const struct strv *stack = &place->trial.stack;
+
+	for (size_t i = 0; !place->worker && i < ANCESTORS && i < stack->n;
+	     i++) {
+		struct site site = place_target(place);
+
+		copy_string(site.under, stack->v[i], sizeof(site.under));
+		if (reproduces_at(hunt, schedule, site))
+			return;
+	}
+	if (!symbol_is_in(place->callee, "vmlinux") &&
+	    reproduces_at(hunt, schedule, place_target(place)))
+		return;
+	if (!reproduces_at(hunt, schedule, place_plain_site(place)))
+		schedule->disturbances.v->site = place_site(place);
 }
 
 /* From the end, since a step can go only after those that use its object. */
-static void drop_steps(const struct finding *finding,
-		       const struct variant *variant, bool *dropped)
+static void drop_steps(const struct hunt *hunt, struct schedule *schedule)
 {
-	const struct scenario *scenario = finding->exploration->scenario;
+	const struct disturbance *race = schedule->disturbances.v;
 
-	for (size_t i = scenario->steps.n; i--;) {
-		if (scenario->steps.v[i].is_setup ||
-		    (variant->place &&
-		     get_int(variant->place, "step") == (long long)i))
+	schedule_use_from(schedule, 0, STEP_ANY_OUTCOME);
+	for (size_t i = schedule->base->steps.n; i--;) {
+		if (schedule->base->steps.v[i].is_setup ||
+		    (race && race->step == i))
 			continue;
-		dropped[i] = true;
-		dropped[i] = reproduces(finding, variant);
+		schedule->uses[i] = STEP_DROPPED;
+		if (!reproduces(hunt, schedule))
+			schedule->uses[i] = STEP_ANY_OUTCOME;
 	}
-}
-
-static long long confirmed(struct json_object *json)
-{
-	return result_count(get(json, "result"), VERDICT_REPRODUCED);
 }
 
 /* Keeps the attempt that reproduces most often. True if that is every time. */
-static bool shrink_and_confirm(const struct finding *finding,
-			       struct json_object *place)
+static bool confirm(struct hunt *hunt, const struct schedule *schedule)
 {
-	struct exploration *exploration = finding->exploration;
-	__autofree char *point = place ? simplest_point(finding, place) : NULL;
-	__autofree bool *dropped = xzalloc(exploration->scenario->steps.n);
-	struct variant variant = { place, point, finding->bug, dropped };
-	__autoscenario struct scenario *scenario = NULL;
-	__autojson struct json_object *result = NULL;
+	__autoscenario struct scenario *scenario = scenario_of(schedule);
+	const struct disturbance *race = schedule->disturbances.v;
+	struct finding *finding = hunt->finding;
+	__autoresult struct result *result = NULL;
 
-	drop_steps(finding, &variant, dropped);
-	scenario = variant_make(exploration, &variant);
 	if (!scenario)
 		return false;
-	result = result_of_runs(&exploration->session, scenario,
-				finding->repeat);
-	set(result, "kernel", describe_kernel(exploration->session.kernel));
-	if (!get(finding->json, "result") ||
-	    result_count(result, VERDICT_REPRODUCED) >
-		    confirmed(finding->json)) {
-		set_text(finding->json, "point", point ?: "");
-		set_text(finding->json, "text", scenario->text);
-		set(finding->json, "result", json_object_get(result));
-	}
-	set_int(finding->json, "runs", finding->repeat);
-	set_int(finding->json, "reproduced", confirmed(finding->json));
-	return confirmed(finding->json) == finding->repeat;
+	result = result_of_runs(&hunt->exploration->session, scenario,
+				hunt->repeat);
+	if (hunt->best &&
+	    result->verdicts[VERDICT_REPRODUCED] <= finding->reproduced)
+		return false;
+	free(finding->point);
+	finding->point = race ? site_text(&race->site) : xstrdup("");
+	replace_text(&finding->text, scenario->text);
+	finding->is_written = true;
+	finding->runs = hunt->repeat;
+	finding->reproduced = result->verdicts[VERDICT_REPRODUCED];
+	result_free(hunt->best);
+	hunt->best = take_over(&result);
+	return finding->reproduced == hunt->repeat;
 }
 
-static void set_place(struct json_object *window, const char *key,
-		      struct json_object *place)
+static bool shrink_and_confirm(struct hunt *hunt, const struct place *place)
 {
-	__autofree char *name = place_name(place);
+	__autoschedule struct schedule schedule =
+		schedule_at(hunt->exploration, place, place_site(place));
 
-	set_text(window, key, name);
+	schedule.bug = hunt->finding->title;
+	hunt->by_audit = place->trial.by_audit;
+	simplify_site(hunt, &schedule, place);
+	drop_steps(hunt, &schedule);
+	return confirm(hunt, &schedule);
+}
+
+static void extend_window(struct window *window, const struct place *place)
+{
+	free(window->last);
+	window->last = place_name(place);
+	if (window->places++)
+		return;
+	window->first = place_name(place);
+	window->line = place->line;
+	window->worker = place->worker;
 }
 
 /* A window is a row of one task's places that give the same report. */
-static void describe_windows(const struct finding *finding, bool of_worker)
+static void describe_windows(const struct hunt *hunt, bool of_worker)
 {
-	struct json_object *window = NULL;
+	struct window *window = NULL;
 
-	json_for_each(place, finding->exploration->sweep, "places") {
-		bool inside = text_is(place, "bug", finding->bug);
-
-		if (get_bool(place, "worker") != of_worker ||
-		    !(get(place, "bug") || text_is(place, "outcome", "clean")))
+	vec_for_each(place, &hunt->exploration->places.all) {
+		if (place->worker != of_worker ||
+		    !(place->trial.bug || place->trial.outcome == PLACE_CLEAN))
 			continue;
-		if (window && get_int(window, "line") != get_int(place, "line"))
+		if (window && window->line != place->line)
 			window = NULL;
-		if (window && !inside) {
-			set_place(window, "closed_by", place);
+		if (draws(place, hunt->finding)) {
+			window = window ?: vec_push(&hunt->finding->windows);
+			extend_window(window, place);
+		} else if (window) {
+			window->closed_by = place_name(place);
 			window = NULL;
-		}
-		if (inside && !window) {
-			window = append(finding->json, "windows",
-					json_object_new_object());
-			set_int(window, "line", get_int(place, "line"));
-			set_bool(window, "worker", of_worker);
-			set_place(window, "first", place);
-		}
-		if (inside) {
-			set_place(window, "last", place);
-			increment(window, "places");
 		}
 	}
 }
 
-static struct finding begin_finding(struct exploration *exploration,
-				    const char *bug, int repeat,
-				    struct json_object *report)
+static struct hunt begin_hunt(struct exploration *exploration,
+			      const char *title, int repeat,
+			      struct suite *suite)
 {
-	struct finding finding = {
-		exploration,
-		bug,
-		repeat,
-		append(report, "findings", json_object_new_object()),
-	};
+	struct hunt hunt = { exploration, vec_push(&suite->search.findings),
+			     repeat };
 
-	progress("shrinking and confirming: %s", bug);
-	set_text(finding.json, "title", bug);
-	set(finding.json, "windows", json_object_new_array());
-	return finding;
+	progress("shrinking and confirming: %s", title);
+	hunt.finding->title = xstrdup(title);
+	return hunt;
 }
 
-void add_plain_finding(struct exploration *exploration, struct json_object *run,
-		       int repeat, struct json_object *report)
+static void end_hunt(const struct hunt *hunt, struct suite *suite)
 {
-	struct finding finding = begin_finding(
-		exploration, get_text(run, "bug"), repeat, report);
+	hunt->finding->result = hunt->best;
+	if (hunt->best)
+		suite_add(suite, hunt->best);
+}
 
-	finding.by_audit = get(run, "audit") &&
-			   !get_bool(get(run, "audit"), "passed");
-	shrink_and_confirm(&finding, NULL);
+void add_plain_finding(struct exploration *exploration, const struct run *run,
+		       int repeat, struct suite *suite)
+{
+	__autoschedule struct schedule schedule =
+		schedule_of(exploration->scenario, NULL);
+	struct hunt hunt = begin_hunt(exploration, run->bug, repeat, suite);
+
+	schedule.bug = run->bug;
+	hunt.by_audit = run_failed_audit(run);
+	drop_steps(&hunt, &schedule);
+	confirm(&hunt, &schedule);
+	end_hunt(&hunt, suite);
+}
+
+static void try_candidates(struct hunt *hunt)
+{
+	__autofree bool *tried = xzalloc(hunt->exploration->places.all.n);
+
+	for (int i = 0; i < CANDIDATES; i++) {
+		const struct place *place = next_candidate(hunt, tried);
+
+		/* No confirming run may give it again. */
+		if (place && !i)
+			hunt->finding->report =
+				xstrdup(place->trial.report ?: "");
+		if (!place || shrink_and_confirm(hunt, place))
+			return;
+	}
 }
 
 void collect_findings(struct exploration *exploration, int repeat,
-		      struct json_object *report)
+		      struct suite *suite)
 {
-	__autostrv struct strv bugs = {};
+	__autostrv struct strv titles = {};
 
-	json_for_each(place, exploration->sweep, "places")
-		if (get(place, "bug"))
-			strv_add_unique(&bugs, get_text(place, "bug"));
-	strv_for_each(bug, &bugs) {
-		struct finding finding =
-			begin_finding(exploration, *bug, repeat, report);
-		struct json_object *place;
+	vec_for_each(place, &exploration->places.all)
+		if (place->trial.bug)
+			strv_add_unique(&titles, place->trial.bug);
+	strv_for_each(title, &titles) {
+		struct hunt hunt =
+			begin_hunt(exploration, *title, repeat, suite);
 
-		describe_windows(&finding, false);
-		describe_windows(&finding, true);
-		for (int i = 0; i < CANDIDATES; i++) {
-			place = next_candidate(&finding);
-			finding.by_audit = get_bool(place, "by_audit");
-			/* No confirming run may give it again. */
-			if (!i)
-				set_text(finding.json, "report",
-					 get_text(place, "report"));
-			if (!place || shrink_and_confirm(&finding, place))
-				break;
-		}
+		describe_windows(&hunt, false);
+		describe_windows(&hunt, true);
+		try_candidates(&hunt);
+		end_hunt(&hunt, suite);
 	}
 }

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the calls that a run made to the places that are worth trying. */
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "explore/explore.h"
-
-#define WRAPPER "rdma_rxe:rxerace_op_"
 
 /* The columns of the engine's "calls" file. */
 enum {
@@ -31,120 +30,156 @@ static const char *const debug_functions[] = {
 	"*_init*",   "*kasan*", "*kmsan*", "*kmemleak*",   "*fs_reclaim*",
 };
 
-/*
- * struct step_calls - the calls of one step
- * @hits: how often each function has called each other, as the engine counts
- * @sites: the call instructions that are places already
- * @last: for each task, its latest place if that was a call out of the stack
- */
-struct step_calls {
-	struct exploration *exploration;
-	struct json_object *run;
+/* A task whose latest place, at this @index, was a call out of the stack. */
+struct last_call {
+	long pid;
 	size_t index;
-	struct json_object *hits;
-	struct json_object *sites;
-	struct json_object *last;
 };
 
-static const char *function_of(const char *symbol)
+/*
+ * struct step_calls - the calls of one step
+ * @hits: a tree of how often each function has called each other, as the engine
+ *	counts them
+ * @sites: another, of how often each call instruction has been seen
+ */
+struct step_calls {
+	struct places *places;
+	const struct run *run;
+	size_t index;
+	int line;
+	void *hits;
+	void *sites;
+	VEC(struct last_call) last;
+};
+
+static int compare_names(const void *a, const void *b)
 {
-	return strchr(symbol, ':') ? strchr(symbol, ':') + 1 : symbol;
+	return strcmp(((const struct tally_entry *)a)->name,
+		      ((const struct tally_entry *)b)->name);
+}
+
+static void free_count(void *entry)
+{
+	free(((struct tally_entry *)entry)->name);
+	free(entry);
+}
+
+/* Takes over @name. Returns how often @tree has been given it. */
+static long long count_in(void **tree, char *name)
+{
+	struct tally_entry *fresh = xzalloc(sizeof(*fresh)), **kept;
+
+	fresh->name = name;
+	kept = tsearch(fresh, tree, compare_names);
+	if (!kept)
+		abort();
+	if (*kept != fresh)
+		free_count(fresh);
+	return ++(*kept)->count;
 }
 
 static bool is_outside(const char *symbol)
 {
-	return skip_prefix(symbol, "vmlinux:");
+	return symbol_is_in(symbol, "vmlinux");
 }
 
 static bool is_candidate(const char *callee, const char *caller)
 {
-	if (skip_prefix(callee, "rxerace:") ||
-	    skip_prefix(caller, "rxerace:") || skip_prefix(caller, WRAPPER) ||
+	if (symbol_is_in(callee, "rxerace") ||
+	    symbol_is_in(caller, "rxerace") || symbol_device_op(caller) ||
 	    strstr(callee, ".cold") || strlen(callee) > MAX_SYMBOL_BYTES ||
 	    strlen(caller) > MAX_SYMBOL_BYTES)
 		return false;
 	return !is_outside(callee) ||
-	       (matches_any(outside_functions, function_of(callee)) &&
-		!matches_any(debug_functions, function_of(callee)));
+	       (matches_any(outside_functions, symbol_function(callee)) &&
+		!matches_any(debug_functions, symbol_function(callee)));
 }
 
 /* A user task is the actor's unless it is another actor, woken by this step. */
-static bool is_worker(const struct step_calls *calls, char *const *column)
+static bool is_worker(const struct step_calls *calls, long pid,
+		      const char *owner)
 {
-	long pid = strtol(column[PID], NULL, 10);
-	long own = 0;
 	bool other = false;
+	long own = 0;
 
-	json_for_each(step, calls->run, "steps") {
-		if (get_int(step, "index") == (long long)calls->index)
-			own = get_int(step, "pid");
-		other |= get_int(step, "pid") == pid;
+	vec_for_each(step, &calls->run->steps) {
+		if (step->answered && step->index == calls->index)
+			own = step->pid;
+		other |= step->pid == pid;
 	}
-	return pid != own && (other || streq(column[OWNER], "kernel"));
+	return pid != own && (other || streq(owner, "kernel"));
+}
+
+static void add_place(struct step_calls *calls, struct place place)
+{
+	place.step = calls->index;
+	place.line = calls->line;
+	place.callee = xstrdup(place.callee);
+	place.caller = xstrdup(place.caller);
+	*vec_push(&calls->places->all) = place;
 }
 
 /*
  * A function may have a window after its last call. The return of that call is
  * a place there, if it was a call that may sleep and leaves no spinlock held.
  */
-static void add_return(struct step_calls *calls, struct json_object *call)
+static void add_return(struct step_calls *calls, size_t index)
 {
-	struct json_object *place = NULL;
+	struct place place = calls->places->all.v[index];
 
-	if (!call || strstr(get_text(call, "callee"), "_raw_"))
-		return;
-	json_object_deep_copy(call, &place, NULL);
-	set_bool(place, "return", true);
-	append(calls->exploration->sweep, "places", place);
+	place.at_return = true;
+	if (!strstr(place.callee, "_raw_"))
+		add_place(calls, place);
 }
 
-static struct json_object *add_place(struct step_calls *calls,
-				     char *const *column, bool worker,
-				     long long hit)
+/* A call from another function shows that the task's previous one has returned. */
+static void leave_last_call(struct step_calls *calls, long pid,
+			    char *const *column)
 {
-	const struct scenario *scenario = calls->exploration->scenario;
-	struct json_object *place = append(calls->exploration->sweep, "places",
-					   json_object_new_object());
-
-	set_int(place, "step", (long long)calls->index);
-	set_int(place, "line", scenario->steps.v[calls->index].line);
-	set_bool(place, "worker", worker);
-	set_text(place, "callee", column[CALLEE]);
-	set_text(place, "caller", column[CALLER]);
-	set_int(place, "hit", hit);
-	return place;
+	vec_for_each(last, &calls->last) {
+		if (last->pid != pid)
+			continue;
+		if (!streq(calls->places->all.v[last->index].caller,
+			   column[CALLER]) &&
+		    streq(column[CONTEXT], "sleepable"))
+			add_return(calls, last->index);
+		calls->last.n--;
+		memmove(last, last + 1,
+			(calls->last.v + calls->last.n - last) * sizeof(*last));
+		return;
+	}
 }
 
 static void consider(struct step_calls *calls, char *const *column)
 {
-	struct json_object *previous = get(calls->last, column[PID]), *place;
-	bool worker = is_worker(calls, column);
-	__autofree char *site = xasprintf("%d %s %s %s", worker, column[CALLEE],
-					  column[CALLER], column[SITE]);
-	__autofree char *pair = NULL;
-	long long hit;
+	long pid = strtol(column[PID], NULL, 10);
+	struct place place = {
+		.worker = is_worker(calls, pid, column[OWNER]),
+		.callee = column[CALLEE],
+		.caller = column[CALLER],
+	};
+	__autofree char *site = xasprintf("%d %s %s %s", place.worker,
+					  place.callee, place.caller,
+					  column[SITE]);
 
 	/* The engine takes a function's clones and cold parts for itself. */
-	column[CALLER][strcspn(column[CALLER], ".")] = '\0';
-	pair = xasprintf("%d %s %s", worker, column[CALLEE],
-			 skip_prefix(column[CALLEE], WRAPPER) ? "" :
-								column[CALLER]);
-	hit = increment(calls->hits, pair);
-	if (!is_candidate(column[CALLEE], column[CALLER]))
+	place.caller[strcspn(place.caller, ".")] = '\0';
+	place.hit = count_in(
+		&calls->hits,
+		xasprintf("%d %s %s", place.worker, place.callee,
+			  symbol_device_op(place.callee) ? "" : place.caller));
+	if (!is_candidate(place.callee, place.caller))
 		return;
-	if (previous && !text_is(previous, "caller", column[CALLER]) &&
-	    streq(column[CONTEXT], "sleepable"))
-		add_return(calls, previous);
-	json_object_object_del(calls->last, column[PID]);
-
-	if (increment(calls->sites, site) > 1) {
-		increment(calls->exploration->sweep, "repeated");
+	leave_last_call(calls, pid, column);
+	if (count_in(&calls->sites, take_over(&site)) > 1) {
+		calls->places->repeated++;
 	} else if (streq(column[CONTEXT], "atomic")) {
-		increment(calls->exploration->sweep, "atomic");
+		calls->places->atomic++;
 	} else {
-		place = add_place(calls, column, worker, hit);
-		if (is_outside(column[CALLEE]))
-			set(calls->last, column[PID], json_object_get(place));
+		if (is_outside(place.callee))
+			*vec_push(&calls->last) =
+				(struct last_call){ pid, calls->places->all.n };
+		add_place(calls, place);
 	}
 }
 
@@ -160,58 +195,21 @@ static void add_step_places(struct step_calls *calls, const char *text)
 		if (column.n == COLUMNS)
 			consider(calls, column.v);
 	}
-	json_object_object_foreach(calls->last, pid, call)
-		if (*pid)
-			add_return(calls, call);
+	vec_for_each(last, &calls->last)
+		add_return(calls, last->index);
+	tdestroy(calls->hits, free_count);
+	tdestroy(calls->sites, free_count);
+	free(calls->last.v);
 }
 
-void find_places(struct exploration *exploration, struct json_object *run)
+void find_places(struct places *places, const struct scenario *scenario,
+		 const struct run *run)
 {
-	set(exploration->sweep, "places", json_object_new_array());
-	json_for_each(item, run, "calls") {
-		__autojson struct json_object *hits = json_object_new_object();
-		__autojson struct json_object *sites = json_object_new_object();
-		__autojson struct json_object *last = json_object_new_object();
-		struct step_calls calls = {
-			exploration, run,   get_int(item, "index"),
-			hits,	     sites, last,
-		};
-
-		add_step_places(&calls, get_text(item, "text"));
-	}
-}
-
-char *place_target(struct json_object *place)
-{
-	const char *callee = get_text(place, "callee");
-	const char *operation = skip_prefix(callee, WRAPPER);
-
-	return xasprintf("%s%s%.*s", get_bool(place, "return") ? "return " : "",
-			 operation ? "device:" : "",
-			 (int)strcspn(operation ?: function_of(callee), "."),
-			 operation ?: function_of(callee));
-}
-
-char *place_point(struct json_object *place)
-{
-	__autofree char *target = place_target(place);
-
-	if (skip_prefix(get_text(place, "callee"), WRAPPER))
-		return xasprintf("%s hit %lld", target, get_int(place, "hit"));
-	return xasprintf("%s%s from %s hit %lld",
-			 get_bool(place, "return") ? "return " : "",
-			 get_text(place, "callee"), get_text(place, "caller"),
-			 get_int(place, "hit"));
-}
-
-char *place_name(struct json_object *place)
-{
-	__autofree char *target = place_target(place);
-	struct buf name = {};
-
-	buf_printf(&name, "%s from %s", target,
-		   function_of(get_text(place, "caller")));
-	if (get_int(place, "hit") > 1)
-		buf_printf(&name, " hit %lld", get_int(place, "hit"));
-	return buf_take(&name);
+	vec_for_each(calls, &run->calls)
+		if (calls->index < scenario->steps.n)
+			add_step_places(
+				&(struct step_calls){
+					places, run, calls->index,
+					scenario->steps.v[calls->index].line },
+				calls->text);
 }

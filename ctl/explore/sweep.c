@@ -13,47 +13,45 @@
 
 /*
  * struct batch - the places of one job
- * @answers: for each of them that has been tried, by its index in the sweep
+ * @trials: one for each of them, in order
  * @stopped: no more places are to be started
  */
 struct batch {
 	const struct sweep *sweep;
-	struct json_object *answers;
+	VEC(struct trial) trials;
 	bool stopped;
 };
 
+static const struct member batch_members[] = {
+	LIST_MEMBER(batch, trials, trial, REQUIRED),
+};
+static const struct codec batch_codec = CODEC(batch);
+
+/* Each job has @size of the sweep's places, but for the last. */
 struct share {
 	const struct sweep *sweep;
 	size_t size;
 };
 
-static struct json_object *place_at(const struct batch *batch, size_t index)
+static struct place *place_of(const struct sweep *sweep, size_t index)
 {
-	return item_of(batch->sweep->exploration->sweep, "places", index);
+	return &sweep->exploration->places.all.v[index];
 }
 
-static struct json_object *answer_at(const struct batch *batch, size_t index)
+/* Puts @trial at @slot of the batch, and returns it there. */
+static const struct trial *set_trial(struct batch *batch, size_t slot,
+				     struct trial trial)
 {
-	__autofree char *key = xasprintf("%zu", index);
+	struct trial *kept = &batch->trials.v[slot];
 
-	return get(batch->answers, key);
+	trial.index = kept->index;
+	trial_clear(kept);
+	*kept = trial;
+	batch->stopped |= batch->sweep->stops_at_bug && trial.has_bug;
+	return kept;
 }
 
-/* With no @answer, the place counts as not tried. */
-static void set_answer(struct batch *batch, size_t index,
-		       struct json_object *answer)
-{
-	__autofree char *key = xasprintf("%zu", index);
-
-	if (answer)
-		set(batch->answers, key, answer);
-	else
-		json_object_object_del(batch->answers, key);
-	batch->stopped |= batch->sweep->stops_at_bug &&
-			  get_bool(answer, "has_bug");
-}
-
-static void show_progress(const struct batch *batch, size_t index)
+static void show_progress(const struct sweep *sweep, size_t index)
 {
 	static double shown;
 
@@ -61,18 +59,30 @@ static void show_progress(const struct batch *batch, size_t index)
 		return;
 	if (shown)
 		progress("trying place %zu of %zu", index + 1,
-			 count_of(batch->sweep->exploration->sweep, "places"));
+			 sweep->exploration->places.all.n);
 	shown = now();
 }
 
-static void take_places(struct batch *batch, const size_t *indexes,
-			size_t count);
-
-static bool any_found(const struct batch *batch, const size_t *indexes,
-		      size_t count)
+static const struct trial *take_place(struct batch *batch, size_t slot)
 {
-	for (size_t i = 0; i < count; i++)
-		if (get(answer_at(batch, indexes[i]), "bug"))
+	const struct sweep *sweep = batch->sweep;
+	size_t index = batch->trials.v[slot].index;
+	const struct trial *trial;
+
+	show_progress(sweep, index);
+	trial = set_trial(batch, slot,
+			  try_place(sweep->exploration, place_of(sweep, index),
+				    0));
+	batch->stopped |= sweep->deadline && now() > sweep->deadline;
+	return trial;
+}
+
+static void take_places(struct batch *batch, const size_t *slots, size_t count);
+
+static bool any_found(const struct batch *batch, const struct index_list *slots)
+{
+	vec_for_each(slot, slots)
+		if (batch->trials.v[*slot].bug)
 			return true;
 	return false;
 }
@@ -85,51 +95,43 @@ static void audit_places(struct batch *batch, const struct index_list *quiet,
 			 bool alone)
 {
 	struct exploration *exploration = batch->sweep->exploration;
-	__autojson struct json_object *audit =
+	__autorun struct run *audit =
 		session_audit(&exploration->session, exploration->scenario);
-	__autojson struct json_object *answer =
-		find_trouble(exploration, audit);
+	__autotrial struct trial trouble = find_trouble(exploration, audit);
 	size_t half = alone ? quiet->n / 2 : 0;
 
-	if (!answer)
+	if (trouble.outcome == PLACE_UNTRIED)
 		return;
 	if (quiet->n > 1 || !alone) {
 		take_places(batch, quiet->v, half);
 		take_places(batch, quiet->v + half, quiet->n - half);
 	}
 	/* What no part of the batch gives again is still a finding. */
-	if (alone && !any_found(batch, quiet->v, quiet->n))
-		set_answer(batch, quiet->v[0], json_object_get(answer));
+	if (alone && !any_found(batch, quiet))
+		set_trial(batch, quiet->v[0], take_over(&trouble));
 }
 
-static void take_places(struct batch *batch, const size_t *indexes,
-			size_t count)
+static void take_places(struct batch *batch, const size_t *slots, size_t count)
 {
-	const struct sweep *sweep = batch->sweep;
-	struct session *session = &sweep->exploration->session;
+	struct session *session = &batch->sweep->exploration->session;
 	struct index_list quiet = {}, unaudited = {};
 	bool alone = true;
 
 	for (size_t i = 0; i < count; i++)
-		set_answer(batch, indexes[i], NULL);
+		set_trial(batch, slots[i], (struct trial){});
 	for (size_t i = 0; i < count && !batch->stopped; i++) {
-		struct json_object *answer;
+		const struct trial *trial = take_place(batch, slots[i]);
 
-		show_progress(batch, indexes[i]);
-		answer = try_place(sweep->exploration,
-				   place_at(batch, indexes[i]), 0);
-		set_answer(batch, indexes[i], answer);
-		batch->stopped |= sweep->deadline && now() > sweep->deadline;
 		if (!session_has_guest(session)) {
 			/* A guest that is lost takes its audit with it. */
-			vec_for_each(index, &quiet)
-				*vec_push(&unaudited) = *index;
+			vec_for_each(slot, &quiet)
+				*vec_push(&unaudited) = *slot;
 			quiet.n = 0;
 			alone = true;
-		} else if (get(answer, "bug")) {
+		} else if (trial->bug) {
 			alone = false;
-		} else if (get_bool(answer, "ran")) {
-			*vec_push(&quiet) = indexes[i];
+		} else if (trial->ran) {
+			*vec_push(&quiet) = slots[i];
 		}
 	}
 	if (quiet.n)
@@ -141,59 +143,60 @@ static void take_places(struct batch *batch, const size_t *indexes,
 	free(unaudited.v);
 }
 
-static size_t batch_length(const struct share *share, size_t job)
+/* Each of its places has an error if there is a reason @why, and else no trial. */
+static struct batch *new_batch(const struct share *share, size_t job,
+			       const char *why)
 {
-	size_t rest = share->sweep->todo.n - job * share->size;
+	const struct index_list *todo = &share->sweep->todo;
+	struct batch *batch = xzalloc(sizeof(*batch));
 
-	return rest < share->size ? rest : share->size;
+	batch->sweep = share->sweep;
+	for (size_t i = job * share->size;
+	     i < todo->n && batch->trials.n < share->size; i++) {
+		struct trial *trial = vec_push(&batch->trials);
+
+		if (why)
+			*trial = error_trial(why);
+		trial->index = todo->v[i];
+	}
+	return batch;
 }
 
-static struct json_object *take_batch(size_t job, void *data)
+static void *take_batch(size_t job, void *data)
 {
-	const struct share *share = data;
-	struct batch batch = { share->sweep, json_object_new_object() };
+	struct batch *batch = new_batch(data, job, NULL);
+	struct index_list slots = {};
 
-	take_places(&batch, share->sweep->todo.v + job * share->size,
-		    batch_length(share, job));
-	return batch.answers;
+	for (size_t slot = 0; slot < batch->trials.n; slot++)
+		*vec_push(&slots) = slot;
+	take_places(batch, slots.v, slots.n);
+	free(slots.v);
+	return batch;
 }
 
-static bool keep_batch(size_t job, struct json_object *given, void *data)
+static bool keep_batch(size_t job, void *answer, void *data)
 {
-	__autojson struct json_object *answers = given;
 	const struct share *share = data;
 	const struct sweep *sweep = share->sweep;
-	struct batch batch = { sweep, answers };
+	struct batch *batch =
+		answer ?: new_batch(share, job, "its worker process died");
 	bool goes_on = !sweep->deadline || now() < sweep->deadline;
 
-	for (size_t i = 0; i < batch_length(share, job); i++) {
-		size_t index = sweep->todo.v[job * share->size + i];
-		__autojson struct json_object *answer =
-			given ? json_object_get(answer_at(&batch, index)) :
-				error_answer("its worker process died");
-
-		if (!answer)
+	vec_for_each(trial, &batch->trials) {
+		if (trial->outcome == PLACE_UNTRIED)
 			continue;
-		json_object_object_del(answer, "ran");
-		note_answer(place_at(&batch, index), answer);
-		if (sweep->record)
-			sweep->record(index, answer, sweep->data);
-		goes_on &=
-			!(sweep->stops_at_bug && get_bool(answer, "has_bug"));
+		if (sweep->journal)
+			journal_add(sweep->journal, trial);
+		goes_on &= !(sweep->stops_at_bug && trial->has_bug);
+		place_set_trial(place_of(sweep, trial->index), trial);
 	}
+	codec_free(&batch_codec, batch);
 	return goes_on;
 }
 
 static void end_batches(void *data)
 {
 	session_end(&((struct share *)data)->sweep->exploration->session);
-}
-
-void note_answer(struct json_object *place, struct json_object *answer)
-{
-	json_object_object_foreach(answer, key, value)
-		if (!streq(key, "index"))
-			set(place, key, json_object_get(value));
 }
 
 void sweep_run(const struct sweep *sweep)
@@ -203,9 +206,15 @@ void sweep_run(const struct sweep *sweep)
 
 	/* No batch may share the guest that made the trace. */
 	end_batches(&share);
-	if (sweep->todo.n)
-		jobs_run(&(struct jobs){ (sweep->todo.n + share.size - 1) /
-						 share.size,
-					 sweep->workers, take_batch,
-					 end_batches, keep_batch, &share });
+	if (!sweep->todo.n)
+		return;
+	jobs_run(&(struct jobs){
+		.count = (sweep->todo.n + share.size - 1) / share.size,
+		.workers = sweep->workers,
+		.codec = &batch_codec,
+		.work = take_batch,
+		.finish = end_batches,
+		.done = keep_batch,
+		.data = &share,
+	});
 }

@@ -147,21 +147,21 @@ static void report_pending(struct vigil *vigil, const struct leftovers *left)
 
 	strv_free(&runner->pending);
 	vec_for_each(item, &left->items) {
-		struct json_object *message;
-
 		if (item->kind > LEFT_THREAD)
 			continue;
 		if (strv_has(&vigil->awaited, item->name))
 			strv_add_unique(&runner->endless, item->name);
 		strv_add_unique(&runner->pending, item->name);
-		message = message_new("pending");
-		set_text(message, "kind", leftover_names[item->kind]);
-		set_text(message, "name", item->name);
-		set_int(message, "due",
-			item->kind == LEFT_THREAD ? 0 : item->number);
-		set_bool(message, "endless",
-			 strv_has(&runner->endless, item->name));
-		channel_queue(runner->channel, message);
+		tell_host(runner, MESSAGE_PENDING,
+			  .pending = {
+				  .kind = (enum pending_kind)item->kind,
+				  .name = item->name,
+				  .due = item->kind == LEFT_THREAD ?
+						 0 :
+						 item->number,
+				  .endless = strv_has(&runner->endless,
+						      item->name),
+			  });
 	}
 }
 
@@ -169,7 +169,7 @@ static void report_pending(struct vigil *vigil, const struct leftovers *left)
  * It is over when nothing was due before or after a flush and a settling, and
  * nothing was armed in between. So nothing can have fired unseen.
  */
-static bool is_over(struct vigil *vigil, struct json_object *done)
+static bool is_over(struct vigil *vigil, struct done_facts *done)
 {
 	__autoleftovers struct leftovers before = {};
 	__autoleftovers struct leftovers after = {};
@@ -192,12 +192,13 @@ static bool is_over(struct vigil *vigil, struct json_object *done)
 	if (more && vigil->elapsed < 2 * vigil->patience + 1)
 		return false;
 	report_pending(vigil, &after);
-	set_bool(done, "quiet", true);
-	set_bool(done, "lockdep", after.lockdep);
+	done->quiet = true;
+	done->knows_lockdep = true;
+	done->lockdep = after.lockdep;
 	return true;
 }
 
-void await_aftermath(struct runner *runner, struct json_object *done)
+void await_aftermath(struct runner *runner, struct done_facts *done)
 {
 	__cleanup(free_vigil) struct vigil vigil = {
 		.runner = runner,

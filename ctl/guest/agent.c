@@ -1,19 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The guest's end of the channel. Each request ends in a "done" message. */
 #include <stdlib.h>
-#include <sys/utsname.h>
 #include <unistd.h>
 
 #include "guest/agent.h"
 #include "guest/audit.h"
 #include "ops/netlink.h"
 #include "protocol/cpio.h"
+#include "scenario/provider.h"
 #include "util/file.h"
 
-static int unpack(struct runner *runner, struct json_object *request)
+static int unpack(struct channel *channel, size_t size)
 {
-	struct channel *channel = runner->channel;
-	size_t size = get_int(request, "size");
 	int err;
 
 	while (channel->in.len < size)
@@ -24,74 +22,98 @@ static int unpack(struct runner *runner, struct json_object *request)
 	return err;
 }
 
-static int load(struct runner *runner, struct json_object *request)
+/* A stock driver has no such parameter, and is only slower for it. */
+static void set_max_gids(int max_gids)
+{
+	__autofree char *value = xasprintf("%d", max_gids);
+
+	for_each_provider(provider) {
+		__autofree char *path = xasprintf(
+			"/sys/module/%s/parameters/max_gids", provider->module);
+
+		write_to_path(path, value);
+	}
+}
+
+static int load(struct runner *runner, const struct load_request *request)
 {
 	if (runner->scenario)
 		runner_unload(runner);
-	runner->timeout = (int)get_int(request, "timeout");
-	runner->scenario = scenario_parse(get_text(request, "path"),
-					  get_text(request, "text"));
+	runner->timeout = request->timeout;
+	runner->scenario = scenario_parse(request->path, request->text);
 	if (!runner->scenario)
 		return -1;
-	/* Stock rxe has no such parameter, and is only slower for it. */
-	if (get(request, "max_gids"))
-		write_to_path("/sys/module/rdma_rxe/parameters/max_gids",
-			      get_text(request, "max_gids"));
-	setenv("PATH", get_text(request, "search_path"), 1);
-	if (make_directories(get_text(request, "dir")) ||
-	    chdir(get_text(request, "dir")))
-		return fail("cannot enter %s: %m", get_text(request, "dir"));
+	if (request->sets_max_gids)
+		set_max_gids(request->max_gids);
+	setenv("PATH", request->search_path, 1);
+	if (make_directories(request->dir) || chdir(request->dir))
+		return fail("cannot enter %s: %m", request->dir);
 	return 0;
 }
 
-static void survey_points(struct runner *runner, struct json_object *request,
-			  struct json_object *done)
+static void survey_points(struct runner *runner,
+			  const struct points_request *request,
+			  struct done_facts *done)
 {
-	struct json_object *refusals =
-		set(done, "refusals", json_object_new_object());
 	__autobuf struct buf points = {};
 
 	try_read_file(ENGINE_DIR "/device_points", &points);
-	set_text(done, "device_points", buf_str(&points));
-	json_for_each(entry, request, "functions") {
-		const char *function = get_text(entry, "function");
+	strv_split(&done->device_points, buf_str(&points), "\n");
+	strv_for_each(function, &request->functions)
+		if (engine_command(runner, "check %s", *function))
+			pairs_set(&done->refusals, *function, runner->refusal);
+}
 
-		if (engine_command(runner, "check %s", function))
-			set_text(refusals, function, runner->refusal);
+/* Returns the status for @done. */
+static int carry_out(struct runner *runner, const struct message *request,
+		     struct done_facts *done)
+{
+	switch (request->kind) {
+	case REQUEST_UNPACK:
+		return unpack(runner->channel, request->unpack.size);
+	case REQUEST_LOAD:
+		return load(runner, &request->load);
+	case REQUEST_POINTS:
+		survey_points(runner, &request->points, done);
+		return 0;
+	case REQUEST_SHELL:
+		/* Open files would keep the user from unloading the engine. */
+		runner_close_engine(runner);
+		return agent_shell(runner->channel, &request->shell);
+	case REQUEST_RUN:
+	case REQUEST_AUDIT:
+		if (!runner->scenario)
+			return fail("no scenario is loaded");
+		if (request->kind == REQUEST_RUN)
+			runner_run(runner, &request->run, done);
+		else
+			runner_audit(runner, done);
+		return 0;
+	default:
+		return fail("the host's request is garbled");
 	}
 }
 
-static void serve(struct runner *runner, struct json_object *request)
+static void serve(struct runner *runner, const char *line)
 {
-	struct json_object *done;
-	int status = 0;
+	__automessage struct message end = { MESSAGE_DONE, .done = {} };
+	__automessage struct message request = {};
+	struct done_facts *done = &end.done;
 
+	message_parse(&request, line);
 	send_baseline(runner);
-	if (text_is(request, "is", "audit") && runner->scenario) {
-		runner_audit(runner);
-		return;
-	}
-	if (text_is(request, "is", "run") && runner->scenario) {
-		runner_run(runner, request);
-		return;
-	}
-	if (text_is(request, "is", "unpack"))
-		status = unpack(runner, request);
-	if (text_is(request, "is", "load"))
-		status = load(runner, request);
-	if (text_is(request, "is", "shell")) {
-		/* Open files would keep the user from unloading the engine. */
-		runner_close_engine(runner);
-		status = agent_shell(runner->channel, request);
-	}
-	if (status < 0)
-		report_problem(runner, "error", 0, "in the guest: %s",
+	done->status = carry_out(runner, &request, done);
+	if (done->status < 0)
+		report_problem(runner, VERDICT_ERROR, 0, "in the guest: %s",
 			       last_failure());
-	done = message_new("done");
-	if (text_is(request, "is", "points"))
-		survey_points(runner, request, done);
-	set_int(done, "status", status);
-	finish_request(runner, done);
+
+	/* The taint is read first, so that the log has the report behind it. */
+	done->taint = read_taint(runner);
+	catch_up(runner);
+	done->broken = runner->broken;
+	done->sent = runner->channel->queued;
+	message_queue(runner->channel, &end);
+	runner->channel->queued = 0;
 }
 
 static int serve_host(int channel_fd, bool owns_guest)
@@ -100,23 +122,19 @@ static int serve_host(int channel_fd, bool owns_guest)
 	struct runner runner = { .channel = &channel,
 				 .owns_guest = owns_guest };
 	__autobuf struct buf old_events = {};
-	struct json_object *message;
-	struct utsname name;
+	char *line;
 
-	if (runner_open(&runner) || uname(&name))
+	if (runner_open(&runner))
 		return EXIT_HARNESS;
 	set_link_up(&(struct object){ .netdev = "lo" }, true);
 	read_fd(runner.trace, &old_events);
 	take_baseline(&runner);
-	message = message_new("ready");
-	set_text(message, "kernel", name.release);
-	channel_queue(&channel, message);
+	tell_host(&runner, MESSAGE_READY);
 	channel.queued = 0;
 
-	while (!channel_flush(&channel) &&
-	       (message = channel_receive(&channel))) {
-		serve(&runner, message);
-		json_object_put(message);
+	while (!channel_flush(&channel) && (line = channel_receive(&channel))) {
+		serve(&runner, line);
+		free(line);
 	}
 	if (runner.scenario)
 		runner_unload(&runner);
@@ -134,7 +152,8 @@ int agent_here(int channel_fd)
 {
 	if (file_exists(ENGINE_DIR "/control")) {
 		load_module("rdma_ucm");
-		load_module("rdma_rxe");
+		for_each_provider(provider)
+			load_module(provider->module);
 		load_module("dummy");
 	}
 	return serve_host(channel_fd, false);

@@ -87,7 +87,7 @@ static struct arming *arm(struct runner *runner, struct arming wanted,
 		if (engine_command(runner, "arm %s %s deadline=%ld", name,
 				   description,
 				   runner->timeout * DEADLINE_MS_PER_TIMEOUT)) {
-			report_problem(runner, "missed", line, "%s",
+			report_problem(runner, VERDICT_MISSED, line, "%s",
 				       runner->refusal);
 			return NULL;
 		}
@@ -95,8 +95,8 @@ static struct arming *arm(struct runner *runner, struct arming wanted,
 		arming->spin_cpu = NONE;
 		return arming;
 	}
-	report_problem(runner, "error", line, "more than %d points are armed",
-		       MAX_ARMINGS);
+	report_problem(runner, VERDICT_ERROR, line,
+		       "more than %d points are armed", MAX_ARMINGS);
 	return NULL;
 }
 

@@ -22,15 +22,10 @@
 #define CONFIGFS_DEPTH 16
 #define LOOK_AGAIN_MS 500
 
-void report_left(struct runner *runner, const char *kind, const char *name,
+void report_left(struct runner *runner, enum leak_kind kind, const char *name,
 		 long count)
 {
-	struct json_object *message = message_new("left");
-
-	set_text(message, "kind", kind);
-	set_text(message, "name", name);
-	set_int(message, "count", count);
-	channel_queue(runner->channel, message);
+	tell_host(runner, MESSAGE_LEFT, .leak = { kind, name, count });
 }
 
 /* The kernel's own groups refuse, and go with their parents. */
@@ -140,11 +135,11 @@ static void report_objects(struct runner *runner)
 	leftovers_read(runner, &left);
 	vec_for_each(item, &left.items)
 		if (item->kind == LEFT_DEVICE)
-			report_left(runner, "device", item->name, 1);
+			report_left(runner, LEAK_DEVICE, item->name, 1);
 	ids = left.user_ids +
 	      (only_core_is_loaded(runner) ? left.kernel_ids : 0);
 	if (ids)
-		report_left(runner, "id", "", (long)ids);
+		report_left(runner, LEAK_ID, "", (long)ids);
 	report_held_modules(runner);
 }
 
@@ -156,14 +151,13 @@ static void unload_engine_and_core(struct runner *runner)
 	take_down_patiently(runner);
 }
 
-static void audit(struct runner *runner, struct json_object *done)
+void runner_audit(struct runner *runner, struct done_facts *done)
 {
 	bool scans = runner->baseline.detectors & BIT(DETECTOR_KMEMLEAK);
 	/* A step's programs and files may hold things, and are not ours to undo. */
 	bool accountable = runner->owns_guest ||
 			   !(scenario_flags(runner->scenario) & OP_SOILS_GUEST);
 	__autobuf struct buf symbols = {};
-	__autostrv struct strv loaded = {};
 	double quiet_since;
 
 	end_processes(runner);
@@ -183,15 +177,7 @@ static void audit(struct runner *runner, struct json_object *done)
 	if (scans && !runner->broken)
 		report_memory_leaks(runner, &symbols, quiet_since);
 
-	list_tested_modules(runner, &loaded);
-	set_strings(done, "loaded", &loaded);
-	set_bool(done, "accounted", accountable);
-}
-
-void runner_audit(struct runner *runner)
-{
-	struct json_object *done = message_new("done");
-
-	audit(runner, done);
-	finish_request(runner, done);
+	list_tested_modules(runner, &done->loaded);
+	done->audited = true;
+	done->accounted = accountable;
 }

@@ -6,9 +6,9 @@
 #include "guest/runner.h"
 
 enum leftover_kind {
-	LEFT_TIMER,
-	LEFT_WORK,
-	LEFT_THREAD,
+	LEFT_TIMER = PENDING_TIMER,
+	LEFT_WORK = PENDING_WORK,
+	LEFT_THREAD = PENDING_THREAD,
 	LEFT_WAITING,
 	LEFT_DEVICE,
 	LEFT_KINDS,
@@ -42,7 +42,6 @@ struct leftovers {
 };
 
 /* leftovers.c. A failure is reported, and sets @runner->broken. */
-extern const char *const leftover_names[LEFT_KINDS];
 void leftovers_read(struct runner *runner, struct leftovers *left);
 void leftovers_free(struct leftovers *left);
 #define __autoleftovers __cleanup(leftovers_free)
@@ -54,11 +53,11 @@ void send_baseline(struct runner *runner);
 long long read_taint(const struct runner *runner);
 
 /* aftermath.c: waits for all that is still to come, and adds to @done. */
-void await_aftermath(struct runner *runner, struct json_object *done);
+void await_aftermath(struct runner *runner, struct done_facts *done);
 
 /* audit.c. The agent of a guest of ours can take no run after this. */
-void runner_audit(struct runner *runner);
-void report_left(struct runner *runner, const char *kind, const char *name,
+void runner_audit(struct runner *runner, struct done_facts *done);
+void report_left(struct runner *runner, enum leak_kind kind, const char *name,
 		 long count);
 
 /* unload.c */

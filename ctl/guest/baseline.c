@@ -48,14 +48,14 @@ void take_baseline(struct runner *runner)
 {
 	struct baseline *baseline = &runner->baseline;
 	__autoleftovers struct leftovers left = {};
-	__autojson struct json_object *message = message_new("boot");
-	__autostrv struct strv names = {};
+	__automessage struct message message = { MESSAGE_BOOT, .boot = {} };
+	struct boot_facts *boot = &message.boot;
 	__autobuf struct buf options = {};
 
 	for (int id = 0; id < DETECTOR_COUNT; id++) {
 		if (config_value(running_config(), detectors[id].config) &&
 		    is_switched_on(id)) {
-			strv_add(&names, detectors[id].name);
+			strv_add(&boot->detectors, detectors[id].name);
 			baseline->detectors |= BIT(id);
 		}
 	}
@@ -67,21 +67,17 @@ void take_baseline(struct runner *runner)
 			*vec_push(&baseline->stuck) = (pid_t)item->number;
 	modules_read(&baseline->modules);
 
-	set_strings(message, "detectors", &names);
-	set_bool(message, "lockdep", left.lockdep);
 	try_read_file("/proc/cmdline", &options);
-	set_bool(message, "multi_shot",
-		 strstr(buf_str(&options), "kasan_multi_shot"));
-	set_int(message, "taint", read_taint(runner));
-	kmsg_read(runner->kmsg, message);
-	buf_puts(&baseline->line, json_line(message));
+	boot->multi_shot = strstr(buf_str(&options), "kasan_multi_shot");
+	boot->lockdep = left.lockdep;
+	boot->taint = read_taint(runner);
+	boot->log = kmsg_read(runner->kmsg);
+	baseline->line = message_print(&message);
 }
 
 void send_baseline(struct runner *runner)
 {
-	struct buf *line = &runner->baseline.line;
-
-	if (line->len)
-		channel_queue_line(runner->channel, line->data);
-	buf_free(line);
+	if (runner->baseline.line)
+		channel_queue(runner->channel, runner->baseline.line);
+	replace_text(&runner->baseline.line, NULL);
 }

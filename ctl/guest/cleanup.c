@@ -76,7 +76,7 @@ static void report_held_netdev(struct runner *runner)
 		const struct object *netdev = &runner->stage->objects[i];
 
 		if (netdev->owns_netdev) {
-			report_left(runner, "netdev", netdev->netdev, 1);
+			report_left(runner, LEAK_NETDEV, netdev->netdev, 1);
 			return;
 		}
 	}

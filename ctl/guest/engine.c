@@ -45,39 +45,28 @@ int engine_command(struct runner *runner, const char *fmt, ...)
 	return err;
 }
 
-static __printf(3, 0) struct json_object *new_problem(const char *verdict,
-						      int line, const char *fmt,
-						      va_list args)
-{
-	__autofree char *text = xvasprintf(fmt, args);
-	struct json_object *message = message_new("problem");
-
-	set_text(message, "verdict", verdict);
-	set_int(message, "line", line);
-	set_text(message, "text", text);
-	return message;
-}
-
-void report_problem(struct runner *runner, const char *verdict, int line,
+void report_problem(struct runner *runner, enum verdict verdict, int line,
 		    const char *fmt, ...)
 {
+	__autofree char *text = NULL;
 	va_list args;
 
 	va_start(args, fmt);
-	channel_queue(runner->channel, new_problem(verdict, line, fmt, args));
+	text = xvasprintf(fmt, args);
 	va_end(args);
+	tell_host(runner, MESSAGE_PROBLEM, .problem = { verdict, line, text });
 }
 
 void report_fault(struct runner *runner, int line, const char *fmt, ...)
 {
-	struct json_object *message;
+	__autofree char *text = NULL;
 	va_list args;
 
 	va_start(args, fmt);
-	message = new_problem("error", line, fmt, args);
+	text = xvasprintf(fmt, args);
 	va_end(args);
-	set_bool(message, "voids", true);
-	channel_queue(runner->channel, message);
+	tell_host(runner, MESSAGE_PROBLEM,
+		  .problem = { VERDICT_ERROR, line, text, .voids = true });
 	runner->broken = true;
 }
 
@@ -86,7 +75,7 @@ void settle(struct runner *runner, bool deep)
 	if (!runner->broken &&
 	    engine_command(runner, "settle %d %s", runner->timeout * 1000,
 			   deep ? "" : "quick")) {
-		report_problem(runner, "error", 0, "after %d s, %s",
+		report_problem(runner, VERDICT_ERROR, 0, "after %d s, %s",
 			       runner->timeout, runner->refusal);
 		runner->broken = true;
 	}
@@ -95,92 +84,90 @@ void settle(struct runner *runner, bool deep)
 }
 
 static void note_event(struct runner *runner, struct arming *arming,
-		       char *const *column, const char *detail)
+		       const struct event *event)
 {
 	int line = arming->point ? arming->point->line : arming->step->line;
-	const char *kind = column[KIND];
+	bool refused = event->kind == EVENT_REFUSED;
 
-	if (streq(kind, "timeout") || streq(kind, "refused"))
-		report_problem(runner, *kind == 't' ? "error" : "missed", line,
-			       "at '%s', %s (%s): %s", arming_label(arming),
-			       column[COMM], kind, detail);
-	if (streq(kind, "park")) {
-		arming->parked = (pid_t)strtol(column[PID], NULL, 10);
-		if (skip_prefix(detail, "spinning"))
-			arming->spin_cpu = (int)strtol(column[CPU], NULL, 10);
+	if (refused || event->kind == EVENT_TIMEOUT)
+		report_problem(runner, refused ? VERDICT_MISSED : VERDICT_ERROR,
+			       line, "at '%s', %s (%s): %s", event->point,
+			       event->task, event_names[event->kind],
+			       event->detail);
+	if (event->kind == EVENT_PARK) {
+		arming->parked = event->pid;
+		if (skip_prefix(event->detail, "spinning"))
+			arming->spin_cpu = event->cpu;
 	} else {
 		arming->parked = 0;
 		arming->spin_cpu = NONE;
 	}
-	arming->refused |= streq(kind, "refused");
-	arming->reached |= !streq(kind, "refused");
+	arming->refused |= refused;
+	arming->reached |= !refused;
 }
 
 static void forward_event(struct runner *runner, char *line)
 {
-	struct json_object *message;
 	char *column[COLUMNS];
 	struct arming *arming;
+	struct event event;
+	int kind;
 
 	for (int i = 0; i < COLUMNS; i++)
 		column[i] = strsep(&line, " ");
 	if (!line)
 		return;
-	if (streq(column[KIND], "lost"))
-		report_problem(runner, "error", 0, "%s trace events were lost",
-			       line);
+	kind = name_index(event_names, EVENT_KINDS, column[KIND]);
 	arming = arming_by_name(runner, column[POINT]);
+	event = (struct event){
+		.time = strtoll(column[TIME], NULL, 10),
+		.cpu = (int)strtol(column[CPU], NULL, 10),
+		.pid = (int)strtol(column[PID], NULL, 10),
+		.task = column[COMM],
+		.kind = kind < 0 ? EVENT_UNKNOWN : kind,
+		.point = arming ? arming_label(arming) : "",
+		.detail = line,
+	};
+	if (event.kind == EVENT_LOST)
+		report_problem(runner, VERDICT_ERROR, 0,
+			       "%s trace events were lost", line);
 	if (arming)
-		note_event(runner, arming, column, line);
-	else if (!streq(column[POINT], "-"))
-		return;
-
-	message = message_new("trace");
-	set_int(message, "time", strtoll(column[TIME], NULL, 10));
-	set_int(message, "cpu", strtol(column[CPU], NULL, 10));
-	set_int(message, "pid", strtol(column[PID], NULL, 10));
-	set_text(message, "task", column[COMM]);
-	set_text(message, "kind", column[KIND]);
-	set_text(message, "point", arming ? arming_label(arming) : "");
-	set_text(message, "detail", line);
-	channel_queue(runner->channel, message);
+		note_event(runner, arming, &event);
+	if (arming || streq(column[POINT], "-"))
+		tell_host(runner, MESSAGE_TRACE, .event = event);
 }
 
 void catch_up(struct runner *runner)
 {
-	struct pollfd log = { runner->kmsg, POLLIN, 0 };
+	struct pollfd readable = { runner->kmsg, POLLIN, 0 };
 	__autobuf struct buf trace = {};
-	struct json_object *message;
+	struct log_records log;
 
 	if (runner->trace >= 0)
 		read_fd(runner->trace, &trace);
 	for (char *rest = trace.data; rest && *rest;)
 		forward_event(runner, strsep(&rest, "\n"));
 
-	if (!poll(&log, 1, 0))
+	if (!poll(&readable, 1, 0))
 		return;
-	message = message_new("log");
-	if (kmsg_read(runner->kmsg, message))
-		channel_queue(runner->channel, message);
-	else
-		json_object_put(message);
+	log = kmsg_read(runner->kmsg);
+	if (log.records)
+		tell_host(runner, MESSAGE_LOG, .log = log);
+	free(log.text);
 }
 
 /* Those of set-up are read and dropped. */
 void forward_calls(struct runner *runner, const struct step *step)
 {
+	size_t index = step - runner->scenario->steps.v;
 	__autobuf struct buf calls = {};
-	struct json_object *message;
 
 	if (runner->calls < 0)
 		return;
 	if (read_fd(runner->calls, &calls))
-		report_problem(runner, "error", step->line,
+		report_problem(runner, VERDICT_ERROR, step->line,
 			       "cannot read the recorded calls: %m");
-	if (step->is_setup)
-		return;
-	message = message_new("calls");
-	set_int(message, "index", step - runner->scenario->steps.v);
-	set_text(message, "text", buf_str(&calls));
-	channel_queue(runner->channel, message);
+	if (!step->is_setup)
+		tell_host(runner, MESSAGE_CALLS,
+			  .calls = { index, buf_str(&calls) });
 }

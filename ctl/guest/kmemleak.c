@@ -108,7 +108,6 @@ void report_memory_leaks(struct runner *runner, const struct buf *symbols,
 {
 	__autobuf struct buf found = {};
 	__autobuf struct buf text = {};
-	struct json_object *message;
 	int err = write_to_path(KMEMLEAK, "scan");
 	double left = quiet_since + MIN_AGE_SECONDS - now();
 
@@ -121,7 +120,5 @@ void report_memory_leaks(struct runner *runner, const struct buf *symbols,
 	}
 	put_new_entries(&text, runner, found.data, symbols);
 	catch_up(runner);
-	message = message_new("kmemleak");
-	set_text(message, "text", buf_str(&text));
-	channel_queue(runner->channel, message);
+	tell_host(runner, MESSAGE_KMEMLEAK, .plain = { buf_str(&text) });
 }

@@ -12,15 +12,6 @@
 /* More than the ring holds. Only a kernel that never stops printing gets here. */
 #define MAX_READING_BYTES (32 << 20)
 
-/* The host tells from the sequence numbers whether a record was lost. */
-struct reading {
-	struct buf log;
-	long long first;
-	long long last;
-	long long records;
-	unsigned long long microseconds;
-};
-
 int kmsg_open(void)
 {
 	int fd = open("/dev/kmsg", O_RDONLY | O_NONBLOCK | O_CLOEXEC);
@@ -35,19 +26,18 @@ static void put_timestamp(struct buf *log, unsigned long long microseconds)
 }
 
 /* PRIORITY,SEQUENCE,MICROSECONDS,FLAGS;TEXT with \xNN escapes */
-static void put_record(struct reading *reading, const char *record)
+static void put_record(struct log_records *records, struct buf *log,
+		       const char *record)
 {
 	const char *text = strchr(record, ';');
-	struct buf *log = &reading->log;
 	char *field;
 	long priority = strtol(record, &field, 10);
 	long long sequence = strtoll(field + 1, &field, 10);
 	unsigned long long microseconds = strtoull(field + 1, NULL, 10);
 
-	if (!reading->records++)
-		reading->first = sequence;
-	reading->last = sequence;
-	reading->microseconds = microseconds;
+	records->records++;
+	records->last = sequence;
+	records->time = (long long)microseconds;
 	/* What user space writes to the log is not the kernel's word. */
 	if (!text || priority >= FIRST_USER_PRIORITY)
 		return;
@@ -71,26 +61,22 @@ static void put_record(struct reading *reading, const char *record)
 	buf_puts(log, "\n");
 }
 
-bool kmsg_read(int fd, struct json_object *message)
+struct log_records kmsg_read(int fd)
 {
-	struct reading reading = {};
+	struct log_records records = {};
+	struct buf log = {};
 	char record[8192];
 	ssize_t len;
 
 	/* EPIPE says that the ring has overtaken us, and reading goes on. */
-	while (reading.log.len < MAX_READING_BYTES &&
+	while (log.len < MAX_READING_BYTES &&
 	       (len = read(fd, record, sizeof(record) - 1)) &&
 	       (len > 0 || errno == EPIPE)) {
 		if (len < 0)
 			continue;
 		record[len] = '\0';
-		put_record(&reading, record);
+		put_record(&records, &log, record);
 	}
-	set_text(message, "text", buf_str(&reading.log));
-	set_int(message, "first", reading.first);
-	set_int(message, "last", reading.last);
-	set_int(message, "records", reading.records);
-	set_int(message, "time", (long long)reading.microseconds);
-	buf_free(&reading.log);
-	return reading.records;
+	records.text = buf_take(&log);
+	return records;
 }

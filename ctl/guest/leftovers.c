@@ -7,7 +7,7 @@
 #include "guest/audit.h"
 #include "util/file.h"
 
-const char *const leftover_names[LEFT_KINDS] = {
+static const char *const leftover_names[LEFT_KINDS] = {
 	"timer", "work", "thread", "waiting", "device",
 };
 

@@ -6,8 +6,10 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "guest/agent.h"
 #include "guest/runner.h"
 #include "scenario/kconfig.h"
+#include "scenario/provider.h"
 #include "util/file.h"
 #include "util/spawn.h"
 
@@ -99,9 +101,11 @@ static char *why_unmet(const struct need *need)
 			       NULL :
 			       xasprintf("--cpus %s", need->name);
 	case NEED_DEVICE_POINTS:
-		return load_module("rdma_rxe") && engine_has("device_points") ?
+		return load_module(DEFAULT_PROVIDER->module) &&
+				       engine_has("device_points") ?
 			       NULL :
-			       xstrdup("device points, which stock rxe lacks");
+			       xasprintf("device points, which stock %s lacks",
+					 DEFAULT_PROVIDER->link_type);
 	case NEED_FILE:
 		return has_file(need->name) ?
 			       NULL :
@@ -125,7 +129,7 @@ static bool has_boot_options(struct runner *runner)
 		__autofree char *word = xasprintf(" %s ", *option);
 
 		if (!strstr(line.data, word)) {
-			report_problem(runner, "skipped", 0,
+			report_problem(runner, VERDICT_SKIPPED, 0,
 				       "needs the boot option %s", *option);
 			return false;
 		}
@@ -143,7 +147,7 @@ bool needs_met(struct runner *runner)
 		__autofree char *lacking = known ? NULL : why_unmet(need);
 
 		if (lacking) {
-			report_problem(runner, "skipped", need->line,
+			report_problem(runner, VERDICT_SKIPPED, need->line,
 				       "needs %s", lacking);
 			return false;
 		}

@@ -14,9 +14,8 @@ static bool values_match(const char *wanted, const char *got)
 	return wildcard_match(wanted, got);
 }
 
-static struct json_object *fields_of(const struct answer *answer)
+static void read_fields(struct pairs *fields, const struct answer *answer)
 {
-	struct json_object *fields = json_object_new_object();
 	__autostrv struct strv lines = {};
 
 	strv_split(&lines, answer->fields, "\n");
@@ -24,22 +23,21 @@ static struct json_object *fields_of(const struct answer *answer)
 		char *value = *line;
 		const char *name = strsep(&value, "=");
 
-		set_text(fields, name, value ?: "");
+		pairs_set(fields, name, value ?: "");
 	}
-	return fields;
 }
 
 static bool fields_match(struct runner *runner, const struct step *step,
-			 struct json_object *fields)
+			 const struct pairs *fields)
 {
 	bool all = true;
 
 	vec_for_each(check, &step->checks) {
-		const char *got = get_text(fields, check->field);
+		const char *got = pairs_get(fields, check->field);
 
 		if (values_match(check->value, got))
 			continue;
-		report_problem(runner, "unexpected", step->line,
+		report_problem(runner, VERDICT_UNEXPECTED, step->line,
 			       "expected %s=%s, got %s=%s", check->field,
 			       check->value, check->field, got);
 		all = false;
@@ -54,17 +52,18 @@ static void report_mismatch(struct runner *runner, const struct step *step,
 
 	if (!taken)
 		report_problem(runner,
-			       step_allows(step, OUTCOME_PARKED) ? "missed" :
-								   "unexpected",
+			       step_allows(step, OUTCOME_PARKED) ?
+				       VERDICT_MISSED :
+				       VERDICT_UNEXPECTED,
 			       step->line,
 			       "'%s' cannot take this step: it is still %s",
 			       actor, got);
 	else if (step_allows(step, OUTCOME_PARKED))
-		report_problem(runner, "missed", step->line,
+		report_problem(runner, VERDICT_MISSED, step->line,
 			       "the point was not reached: expected %s, got %s",
 			       step->expected, got);
 	else
-		report_problem(runner, "unexpected", step->line,
+		report_problem(runner, VERDICT_UNEXPECTED, step->line,
 			       "expected %s, got %s", step->expected, got);
 }
 
@@ -88,43 +87,39 @@ void report_step(struct runner *runner, const struct step *step,
 {
 	const struct mailbox *mailbox = &runner->stage->actors[step->actor];
 	__autofree char *text = outcome_text(runner->scenario, got);
-	struct json_object *message = message_new("step");
-	bool as_written = taken && step_expects(step, got);
 	bool returned = got->kind < OUTCOME_BLOCKED &&
 			(step->op->run || op_collects(step->op));
 	pid_t waiter = waiting_task(runner, step, got);
+	struct step_facts facts = {
+		.index = step - runner->scenario->steps.v,
+		.got = *got,
+		.not_taken = !taken,
+		.as_written = taken && step_expects(step, got),
+		.pid = mailbox->tid,
+		.start = (long long)(start * 1e9),
+	};
 
-	if (!as_written)
+	if (!facts.as_written)
 		report_mismatch(runner, step, text, taken);
 	if (step->is_setup && got->kind != OUTCOME_OK) {
-		report_problem(runner, "error", step->line,
+		report_problem(runner, VERDICT_ERROR, step->line,
 			       "cannot set up the device: %s", text);
 		runner->broken = true;
 	}
-	if (returned && *mailbox->answer.fields)
-		set(message, "fields", fields_of(&mailbox->answer));
+	if (returned)
+		read_fields(&facts.fields, &mailbox->answer);
 	if (returned && *mailbox->answer.output)
-		set_text(message, "output", mailbox->answer.output);
-	if (as_written && returned && got->kind != OUTCOME_ERRNO)
-		as_written = fields_match(runner, step, get(message, "fields"));
-	if (as_written && step_allows(step, OUTCOME_PARKED) &&
-	    got->kind != OUTCOME_PARKED)
-		set_bool(message, "window_gone", true);
-	if (waiter && (runner->detailed || !as_written))
-		set_task_stack(message, waiter);
+		facts.output = mailbox->answer.output;
+	if (facts.as_written && returned && got->kind != OUTCOME_ERRNO)
+		facts.as_written = fields_match(runner, step, &facts.fields);
+	facts.window_gone = facts.as_written && got->kind != OUTCOME_PARKED &&
+			    step_allows(step, OUTCOME_PARKED);
+	if (waiter && (runner->detailed || !facts.as_written))
+		facts.stack = task_stack(waiter);
+	facts.end = (long long)(now() * 1e9);
 
-	set_int(message, "index", step - runner->scenario->steps.v);
-	set_text(message, "outcome", taken ? text : "not taken");
-	set_bool(message, "as_written", as_written);
-	if (!taken)
-		set_bool(message, "not_taken", true);
-	else if (got->kind == OUTCOME_ERRNO || got->kind == OUTCOME_FAILED)
-		set_bool(message, "failed", true);
-	else if (got->kind == OUTCOME_PARKED)
-		set_bool(message, "parked", true);
-	set_int(message, "pid", mailbox->tid);
-	set_int(message, "start", (long long)(start * 1e9));
-	set_int(message, "end", (long long)(now() * 1e9));
-	channel_queue(runner->channel, message);
+	tell_host(runner, MESSAGE_STEP, .step = facts);
 	channel_flush(runner->channel);
+	pairs_free(&facts.fields);
+	free(facts.stack);
 }

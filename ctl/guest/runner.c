@@ -38,17 +38,6 @@ void runner_close_engine(struct runner *runner)
 	close_fd(&runner->audit);
 }
 
-void finish_request(struct runner *runner, struct json_object *done)
-{
-	/* The taint is read first, so that the log has the report behind it. */
-	set_int(done, "taint", read_taint(runner));
-	catch_up(runner);
-	set_bool(done, "broken", runner->broken);
-	set_int(done, "sent", (long long)runner->channel->queued);
-	channel_queue(runner->channel, done);
-	runner->channel->queued = 0;
-}
-
 static void read_overflows(struct buf *count)
 {
 	try_read_file(ENGINE_DIR "/overflows", count);
@@ -72,7 +61,7 @@ static void start_recording(struct runner *runner)
 	if (!file_exists("/sys/module/ib_core/holders") ||
 	    engine_command(runner, "record %s", names)) {
 		report_problem(
-			runner, "error", 0,
+			runner, VERDICT_ERROR, 0,
 			"listing calls needs the RDMA stack as modules, and the options in vm/config/explore.config");
 		runner->broken = true;
 		return;
@@ -89,7 +78,7 @@ static void take_steps(struct runner *runner, bool record)
 			take_step(runner, step);
 	/* Otherwise the last "device" line tells the host that set-up is over. */
 	if (!scenario_setup_steps(scenario)) {
-		channel_queue(runner->channel, message_new("begun"));
+		tell_host(runner, MESSAGE_BEGUN);
 		channel_flush(runner->channel);
 	}
 	if (record)
@@ -128,29 +117,28 @@ static bool set_stage(struct runner *runner)
 	return true;
 }
 
-void runner_run(struct runner *runner, struct json_object *request)
+void runner_run(struct runner *runner, const struct run_request *request,
+		struct done_facts *done)
 {
-	struct json_object *done = message_new("done");
 	__autobuf struct buf overflows_before = {};
 	__autobuf struct buf overflows = {};
 
-	runner->detailed = get_bool(request, "detailed");
-	if (get_bool(request, "warned"))
+	runner->detailed = request->detailed;
+	if (request->warned)
 		write_to_path("/sys/kernel/debug/clear_warn_once", "1");
 	if (needs_met(runner) && set_stage(runner)) {
 		read_overflows(&overflows_before);
-		take_steps(runner, get_bool(request, "record"));
+		take_steps(runner, request->record);
 		if (runner->broken)
 			report_all_stacks(runner);
-		clean_up(runner, get_bool(request, "last"));
+		clean_up(runner, request->last);
 		await_aftermath(runner, done);
 		read_overflows(&overflows);
 		if (!streq(buf_str(&overflows), buf_str(&overflows_before)))
-			report_problem(runner, "error", 0,
+			report_problem(runner, VERDICT_ERROR, 0,
 				       "too many tasks were at points at once");
-		set_bool(done, "soiled", is_soiled(runner));
+		done->soiled = is_soiled(runner);
 	}
-	finish_request(runner, done);
 }
 
 static bool owns_netdevs(const struct runner *runner)

@@ -3,8 +3,8 @@
 #ifndef RXERACE_RUNNER_H
 #define RXERACE_RUNNER_H
 
-#include "util/channel.h"
 #include "guest/stage.h"
+#include "protocol/message.h"
 
 #define MAX_ARMINGS 60
 #define CONFIGFS_DIR "/sys/kernel/config"
@@ -54,7 +54,7 @@ struct baseline {
 	struct module_list modules;
 	VEC(pid_t) stuck;
 	bool flushes_frees;
-	struct buf line;
+	char *line;
 };
 
 /*
@@ -92,18 +92,17 @@ struct runner {
 };
 
 /* shell.c: returns the command's exit status. */
-int agent_shell(struct channel *channel, struct json_object *request);
+int agent_shell(struct channel *channel, const struct shell_request *request);
 
 /* runner.c */
 int runner_open(struct runner *runner);
 void runner_close_engine(struct runner *runner);
-void runner_run(struct runner *runner, struct json_object *request);
+void runner_run(struct runner *runner, const struct run_request *request,
+		struct done_facts *done);
 /* Removes all that the scenario left, and ends its actors. */
 void runner_clear_stage(struct runner *runner);
 /* Does that, and frees the scenario. */
 void runner_unload(struct runner *runner);
-/* Takes over @done, adds the facts that end every request, and queues it. */
-void finish_request(struct runner *runner, struct json_object *done);
 
 /* cleanup.c. @everything takes in the netdevs, which a repeat could use again. */
 void clean_up(struct runner *runner, bool everything);
@@ -127,7 +126,10 @@ bool module_is_loaded(const char *name);
 bool load_module(const char *name);
 const char *running_config(void);
 bool engine_has(const char *feature);
-enum flavor running_flavor(void);
+
+/* Queues a message of this kind for the host. Its body follows, as .NAME = ... */
+#define tell_host(runner, ...) \
+	message_queue((runner)->channel, &(struct message){ __VA_ARGS__ })
 
 /* engine.c. A command returns a negative errno, and sets @runner->refusal. */
 __printf(2, 3) int engine_command(struct runner *runner, const char *fmt, ...);
@@ -136,7 +138,7 @@ void settle(struct runner *runner, bool deep);
 /* Forwards the kernel log and the trace, and brings the armings up to date. */
 void catch_up(struct runner *runner);
 void forward_calls(struct runner *runner, const struct step *step);
-__printf(4, 5) void report_problem(struct runner *runner, const char *verdict,
+__printf(4, 5) void report_problem(struct runner *runner, enum verdict verdict,
 				   int line, const char *fmt, ...);
 /* A fault of rxerace's own, which ends the run and is never the kernel's. */
 __printf(3, 4) void report_fault(struct runner *runner, int line,
@@ -146,7 +148,8 @@ __printf(3, 4) void report_fault(struct runner *runner, int line,
 void report_stuck(struct runner *runner, const char *name, int line, pid_t tid);
 /* Follows report_stuck(), and sets @runner->broken. */
 void report_hang(struct runner *runner, const char *what);
-void set_task_stack(struct json_object *message, pid_t tid);
+/* As /proc gives it. Caller frees. */
+char *task_stack(pid_t tid);
 bool task_is_in(pid_t tid, const char *function);
 void report_all_stacks(struct runner *runner);
 
@@ -167,10 +170,7 @@ struct arming *parking_of(struct runner *runner, int actor);
 
 /* kmsg.c */
 int kmsg_open(void);
-/*
- * Sets @message's "text" to the records since the last call, as dmesg shows them,
- * and adds their numbers. Returns false if there were none.
- */
-bool kmsg_read(int fd, struct json_object *message);
+/* The records since the last call. The caller frees their text. */
+struct log_records kmsg_read(int fd);
 
 #endif

@@ -107,13 +107,13 @@ static int build_root(void)
 	return 0;
 }
 
-static void set_environment(struct json_object *request)
+static void set_environment(const struct shell_request *request)
 {
 	__autofree char *config = NULL;
 	struct utsname name;
 
-	json_for_each(variable, request, "environment")
-		putenv(xstrdup(json_object_get_string(variable)));
+	strv_for_each(variable, &request->environment)
+		putenv(*variable);
 	uname(&name);
 	config = xasprintf(OLD_ROOT "/boot/config-%s", name.release);
 	setenv("RXERACE_KERNEL_CONFIG", config, 1);
@@ -121,9 +121,10 @@ static void set_environment(struct json_object *request)
 }
 
 /* With no @output, the console is its terminal. */
-static __noreturn void become_shell(struct json_object *request, int output)
+static __noreturn void become_shell(const struct shell_request *request,
+				    int output)
 {
-	__autostrv struct strv argv = {};
+	char *const *argv = request->argv.v;
 	int input = open(output < 0 ? "/dev/ttyS0" : "/dev/null", O_RDWR);
 
 	setsid();
@@ -137,10 +138,9 @@ static __noreturn void become_shell(struct json_object *request, int output)
 	close_range(STDERR_FILENO + 1, ~0U, 0);
 	signal(SIGPIPE, SIG_DFL);
 	set_environment(request);
-	get_strings(request, "argv", &argv);
-	if (argv.n && !chroot(NEW_ROOT) && !chdir(get_text(request, "dir")))
-		execvp(argv.v[0], argv.v);
-	fail("cannot run %s: %m", argv.n ? argv.v[0] : "nothing");
+	if (argv && !chroot(NEW_ROOT) && !chdir(request->dir))
+		execvp(argv[0], argv);
+	fail("cannot run %s: %m", argv ? argv[0] : "nothing");
 	_exit(127);
 }
 
@@ -151,28 +151,26 @@ static void forward_output(struct channel *channel, int output, pid_t pid)
 	struct pollfd fds[] = { { output, POLLIN, 0 }, { exited, POLLIN, 0 } };
 
 	while (poll(fds, ARRAY_SIZE(fds), -1) > 0 && fds[0].revents) {
-		struct json_object *message;
 		char text[16384];
 		ssize_t len = read(output, text, sizeof(text) - 1);
 
 		if (len <= 0)
 			return;
 		text[len] = '\0';
-		message = message_new("output");
-		set_text(message, "text", text);
-		channel_queue(channel, message);
+		message_queue(channel, &(struct message){ MESSAGE_OUTPUT,
+							  .plain = { text } });
 		channel_flush(channel);
 	}
 }
 
-int agent_shell(struct channel *channel, struct json_object *request)
+int agent_shell(struct channel *channel, const struct shell_request *request)
 {
 	int output[2] = { -1, -1 };
 	pid_t pid;
 
 	if (build_root() || add_device())
 		return -1;
-	if (!get_bool(request, "interactive") && pipe2(output, O_CLOEXEC))
+	if (!request->interactive && pipe2(output, O_CLOEXEC))
 		return fail("cannot make a pipe: %m");
 	pid = fork_dependent(SIGKILL);
 	if (!pid)

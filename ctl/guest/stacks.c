@@ -13,23 +13,21 @@ static void read_task_file(const char *task, const char *name, struct buf *text)
 	try_read_file(path, text);
 }
 
-void set_task_stack(struct json_object *message, pid_t tid)
+char *task_stack(pid_t tid)
 {
 	__autofree char *task = xasprintf("%d", tid);
-	__autobuf struct buf stack = {};
+	struct buf stack = {};
 
 	read_task_file(task, "stack", &stack);
-	set_text(message, "stack", buf_str(&stack));
+	return buf_take(&stack);
 }
 
 bool task_is_in(pid_t tid, const char *function)
 {
-	__autofree char *task = xasprintf("%d", tid);
 	__autofree char *frame = xasprintf(" %s+", function);
-	__autobuf struct buf stack = {};
+	__autofree char *stack = task_stack(tid);
 
-	read_task_file(task, "stack", &stack);
-	return strstr(buf_str(&stack), frame);
+	return strstr(stack, frame);
 }
 
 static void describe_threads(const char *process, struct buf *text)
@@ -47,7 +45,6 @@ static void describe_threads(const char *process, struct buf *text)
 
 void report_all_stacks(struct runner *runner)
 {
-	struct json_object *message = message_new("tasks");
 	__autostrv struct strv processes = {};
 	__autobuf struct buf text = {};
 	long long pid;
@@ -56,23 +53,19 @@ void report_all_stacks(struct runner *runner)
 	strv_for_each(process, &processes)
 		if (parse_number(*process, &pid))
 			describe_threads(*process, &text);
-	set_text(message, "text", buf_str(&text));
-	channel_queue(runner->channel, message);
+	tell_host(runner, MESSAGE_TASKS, .plain = { buf_str(&text) });
 }
 
 void report_stuck(struct runner *runner, const char *name, int line, pid_t tid)
 {
-	struct json_object *message = message_new("stuck");
+	__autofree char *stack = task_stack(tid);
 
-	set_text(message, "actor", name);
-	set_int(message, "line", line);
-	set_task_stack(message, tid);
-	channel_queue(runner->channel, message);
+	tell_host(runner, MESSAGE_STUCK, .stuck = { name, line, stack });
 }
 
 void report_hang(struct runner *runner, const char *what)
 {
-	report_problem(runner, "hung", 0,
+	report_problem(runner, VERDICT_HUNG, 0,
 		       "%s %d s after everything was released", what,
 		       runner->scenario->patience);
 	report_all_stacks(runner);

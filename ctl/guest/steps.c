@@ -234,7 +234,7 @@ void retire_action(struct runner *runner, struct arming *arming)
 {
 	if (!arming->reached && !arming->refused &&
 	    arming->step->op->control == CONTROL_ARM)
-		report_problem(runner, "missed", arming->step->line,
+		report_problem(runner, VERDICT_MISSED, arming->step->line,
 			       "no task reached point '%s'",
 			       arming->point->name);
 	disarm(runner, arming);
@@ -268,7 +268,7 @@ static int await_point(struct runner *runner, const struct step *step)
 		;
 	if (arming && arming->reached)
 		return 0;
-	report_problem(runner, "missed", step->line,
+	report_problem(runner, VERDICT_MISSED, step->line,
 		       "no task passed point '%s'",
 		       point_of(runner, step)->name);
 	return ETIMEDOUT;
@@ -308,7 +308,7 @@ static int hold_queue(struct runner *runner, const struct step *step)
 	if (!strstr(buf_str(&waiters), parked))
 		return 0;
 	report_problem(
-		runner, "missed", step->line,
+		runner, VERDICT_MISSED, step->line,
 		"workqueue '%s' is not ordered, so it cannot be held: park its work function instead",
 		queue);
 	return EINVAL;

@@ -144,6 +144,6 @@ void report_held_modules(struct runner *runner)
 			     (old ? old->other_references : 0);
 
 		if (extra > 0 && is_tested(runner, &modules, module->name))
-			report_left(runner, "module", module->name, extra);
+			report_left(runner, LEAK_MODULE, module->name, extra);
 	}
 }

@@ -7,53 +7,52 @@
 #include "render/render.h"
 
 #define COMMIT_WIDTH 72
+#define COUNTEREXAMPLE_ID "counterexample"
 
 /* The step during which the kernel made its first report, or NULL. */
-static struct json_object *reporting_step(struct json_object *run)
+static const struct taken_step *reporting_step(const struct run *run)
 {
-	json_for_each(step, run, "steps")
-		if (get_bool(step, "reported"))
+	vec_for_each(step, &run->steps)
+		if (step->reported)
 			return step;
 	return NULL;
 }
 
-static char *describe_end(struct json_object *step, struct json_object *run)
+static char *describe_end(const struct taken_step *step, const struct run *run)
 {
+	bool waits = step->ending == ENDING_PARKED ||
+		     step->ending == ENDING_BLOCKED;
 	__autofree char *outcome = step_outcome(step);
 
-	if (get_bool(step, "window_gone"))
+	if (step->window_gone)
 		return xasprintf("gives %s: the window is gone", outcome);
 	if (step == reporting_step(run))
 		return xstrdup("draws the report");
-	return xasprintf("%s %s",
-			 strstr(outcome, "parked") ||
-					 streq(outcome, "blocked") ?
-				 "ends" :
-				 "gives",
-			 outcome);
+	return xasprintf("%s %s", waits ? "ends" : "gives", outcome);
 }
 
 /* The first step that ended otherwise, or drew a report on one side only. */
-struct json_object *find_parting(const struct proof *proof)
+static struct parting *find_parting(const struct proof *proof)
 {
-	struct json_object *before = get(proof->results[BEFORE], "run");
-	struct json_object *after = get(proof->results[AFTER], "run");
+	const struct run *before = proof->results[BEFORE]->run;
+	const struct run *after = proof->results[AFTER]->run;
 
-	json_for_each(old, before, "steps") {
-		struct json_object *new = item_of(after, "steps", old_index);
+	for (size_t i = 0; i < before->steps.n && i < after->steps.n; i++) {
+		const struct taken_step *old = &before->steps.v[i];
 		__autofree char *old_end = describe_end(old, before);
-		__autofree char *new_end = new ? describe_end(new, after) :
-						 NULL;
-		struct json_object *parting;
+		__autofree char *new_end =
+			describe_end(&after->steps.v[i], after);
+		struct parting *parting;
 
-		if (!new || streq(old_end, new_end))
+		if (streq(old_end, new_end))
 			continue;
-		parting = json_object_new_object();
-		set_int(parting, "line", get_int(old, "line"));
-		set_textf(parting, "step", "%s: %s", get_text(old, "actor"),
-			  get_text(old, "text"));
-		set_text(parting, "before", old_end);
-		set_text(parting, "after", new_end);
+		parting = xzalloc(sizeof(*parting));
+		*parting = (struct parting){
+			old->line,
+			xasprintf("%s: %s", old->actor, old->text),
+			xstrdup(old_end),
+			xstrdup(new_end),
+		};
 		return parting;
 	}
 	return NULL;
@@ -76,10 +75,10 @@ static void put_wrapped(struct buf *out, const char *text)
 	buf_puts(out, "\n");
 }
 
-static bool window_is_gone(struct json_object *result)
+static bool window_is_gone(const struct result *result)
 {
-	json_for_each(step, get(result, "run"), "steps")
-		if (get_bool(step, "window_gone"))
+	vec_for_each(step, &result->run->steps)
+		if (step->window_gone)
 			return true;
 	return false;
 }
@@ -109,33 +108,31 @@ static void put_conditions(struct buf *text, const struct proof *proof)
 
 static void put_before(struct buf *text, const struct proof *proof)
 {
-	struct json_object *before = proof->results[BEFORE];
-	const char *bug = get_text(get(before, "run"), "bug"), *how = "give";
+	const struct result *before = proof->results[BEFORE];
+	const char *bug = before->run->bug ?: "", *how = "give";
 
-	json_object_object_foreach(get(before, "faults"), title, count)
-		if (verdict_of(before) != VERDICT_REPRODUCED &&
-		    scenario_names_bug(proof->scenario, title))
-			bug = title;
-	json_for_each(stuck, get(before, "run"), "stuck")
-		if (text_is(stuck, "title", bug))
+	vec_for_each(fault, &before->faults)
+		if (before->verdict != VERDICT_REPRODUCED &&
+		    scenario_names_bug(proof->scenario, fault->name))
+			bug = fault->name;
+	vec_for_each(stuck, &before->run->stuck)
+		if (streq(stuck->title, bug))
 			how = "leave a task stuck, as in";
-	json_for_each(left, get(before, "run"), "left")
-		if (text_is(left, "title", bug))
+	vec_for_each(left, &before->run->left)
+		if (streq(left->title, bug))
 			how = "end in a";
 	buf_printf(text, "Without this change, %lld of %lld runs %s \"%s\". ",
-		   get_int(before, "runs_with_bug"), get_int(before, "runs"),
-		   how, bug);
+		   before->runs_with_bug, before->runs, how, bug);
 }
 
 static void put_after(struct buf *text, const struct proof *proof,
-		      struct json_object *parting)
+		      const struct parting *parting)
 {
-	struct json_object *after = proof->results[AFTER];
+	const struct result *after = proof->results[AFTER];
 
 	buf_printf(text, "With it, %lld of %lld runs are %s, and %s. ",
-		   get_int(after, "runs"), get_int(after, "runs"),
-		   verdict_of(after) == VERDICT_CLEAN ? "clean" :
-							"free of that",
+		   after->runs, after->runs,
+		   after->verdict == VERDICT_CLEAN ? "clean" : "free of that",
 		   window_is_gone(after) ?
 			   "the race window is gone" :
 			   "each follows the same schedule to its end");
@@ -143,8 +140,7 @@ static void put_after(struct buf *text, const struct proof *proof,
 		buf_printf(
 			text,
 			"The runs part at \"%s\", which %s without the change and %s with it. ",
-			get_text(parting, "step"), get_text(parting, "before"),
-			get_text(parting, "after"));
+			parting->step, parting->before, parting->after);
 	else
 		buf_puts(
 			text,
@@ -153,19 +149,18 @@ static void put_after(struct buf *text, const struct proof *proof,
 
 static void put_audit(struct buf *text, const struct proof *proof)
 {
-	struct json_object *after = proof->results[AFTER];
-	struct json_object *audit = get(after, "audit");
+	const struct result *after = proof->results[AFTER];
+	const struct audit *audit = after->audit;
 
-	if (get_bool(audit, "passed"))
+	if (audit->passed)
 		buf_printf(
 			text,
 			"Afterwards no task is stuck, and no device, netdev, CM id or module reference is left%s. ",
-			get_bool(audit, "kmemleak") ?
-				"; kmemleak finds nothing" :
-				"; memory leaks were not looked for");
-	json_for_each(item, get(after, "run"), "pending")
+			audit->kmemleak ? "; kmemleak finds nothing" :
+					  "; memory leaks were not looked for");
+	vec_for_each(item, &after->run->pending)
 		buf_printf(text, "The %s %s was still pending. ",
-			   get_text(item, "kind"), get_text(item, "name"));
+			   pending_names[item->kind], item->name);
 }
 
 static void put_checks(struct buf *text, const struct proof *proof)
@@ -195,7 +190,8 @@ static void put_checks(struct buf *text, const struct proof *proof)
 			*title);
 }
 
-char *write_conclusion(const struct proof *proof, struct json_object *parting)
+static char *write_conclusion(const struct proof *proof,
+			      const struct parting *parting)
 {
 	__autobuf struct buf text = {};
 	struct buf wrapped = {};
@@ -213,4 +209,29 @@ char *write_conclusion(const struct proof *proof, struct json_object *parting)
 	put_checks(&text, proof);
 	put_wrapped(&wrapped, text.data);
 	return buf_take(&wrapped);
+}
+
+void proof_conclude(struct proof *proof, struct suite *suite)
+{
+	struct verification *verification = &suite->verification;
+
+	suite->is_verification = true;
+	verification->proven = proof->state == PROOF_HOLDS;
+	verification->inconclusive = proof->state == PROOF_UNFINISHED;
+	verification->parting = find_parting(proof);
+	verification->conclusion =
+		write_conclusion(proof, verification->parting);
+	verification->compared = proof->compared;
+	strv_add_all(&verification->shared, &proof->shared);
+	vec_for_each(race, &proof->races)
+		*vec_push(&verification->sweeps) =
+			(struct swept_step){ race->step->line, race->places,
+					     race->raced };
+	for (int side = 0; side < SIDES; side++)
+		suite_add(suite, take_over(&proof->results[side]));
+	if (!proof->exhibit_result)
+		return;
+	proof->exhibit_result->id = xstrdup(COUNTEREXAMPLE_ID);
+	proof->exhibit_result->text = xstrdup(proof->exhibit->text);
+	verification->counterexample = take_over(&proof->exhibit_result);
 }

@@ -12,26 +12,16 @@
 #define TRIES_UNPATCHED 5
 #define PLACES_UNPATCHED 4
 
-/* @exploration comes first, so that script() can find the rest. */
+/* The sweep of one race, on one of the two kernels. */
 struct survey {
 	struct exploration exploration;
 	const struct race *race;
+	bool is_traced;
 };
 
 static void free_survey(struct survey *survey)
 {
-	session_end(&survey->exploration.session);
-	strv_free(&survey->exploration.passed_over);
-	json_object_put(survey->exploration.sweep);
-}
-
-static struct scenario *script(const struct exploration *exploration,
-			       struct json_object *place)
-{
-	const struct survey *survey = (const struct survey *)exploration;
-	__autofree char *point = place_point(place);
-
-	return script_moved(exploration->scenario, survey->race, point);
+	exploration_free(&survey->exploration);
 }
 
 static struct survey begin_survey(const struct proof *proof, enum side side,
@@ -40,12 +30,11 @@ static struct survey begin_survey(const struct proof *proof, enum side side,
 	struct survey survey = {
 		.exploration = {
 			.scenario = proof->scenario,
+			.purpose = xstrdup("at another place"),
+			.moved = race->point,
 			.session = { .kernel = proof->kernels[side],
 				     .options = proof->machine,
 				     .max_gids = SWEEP_GIDS },
-			.sweep = json_object_new_object(),
-			.point = race->point->name,
-			.script = script,
 		},
 		.race = race,
 	};
@@ -59,34 +48,47 @@ static struct survey begin_survey(const struct proof *proof, enum side side,
 	return survey;
 }
 
-/* Lists the places of the task that the race stops, in the raced step. */
-static int trace_step(struct survey *survey, const struct kernel *tracer)
+/* The steps up to that of @race, which nothing stops. */
+static struct scenario *lead_up_to(struct proof *proof, const struct race *race)
 {
-	struct exploration *exploration = &survey->exploration;
-	__autoscenario struct scenario *scenario =
-		script_trace(exploration->scenario, survey->race);
-	__autojson struct json_object *all = json_object_new_object();
-	__cleanup(session_end) struct session session = exploration->session;
-	__autojson struct json_object *run = NULL;
+	__autoschedule struct schedule schedule =
+		schedule_of(proof->scenario, "up to its race");
+	size_t raced = race->step - proof->scenario->steps.v;
 
+	schedule.keeps_bugs = true;
+	schedule_drop_arming(&schedule, race->point, raced);
+	schedule_use_from(&schedule, raced, STEP_ANY_OUTCOME);
+	schedule_use_from(&schedule, raced + 1, STEP_DROPPED);
+	return proof_scenario(proof, &schedule);
+}
+
+/* Lists the places of the task that the race stops, in the raced step. */
+static int trace_step(struct proof *proof, struct survey *survey,
+		      const struct kernel *tracer)
+{
+	const struct race *race = survey->race;
+	struct exploration *exploration = &survey->exploration;
+	__autoscenario struct scenario *scenario = lead_up_to(proof, race);
+	__cleanup(session_end) struct session session = exploration->session;
+	__autorun struct run *run = NULL;
+	struct places traced = {};
+
+	survey->is_traced = true;
 	if (!scenario)
 		return -1;
 	session.kernel = tracer ?: session.kernel;
 	run = session_run(&session, scenario, RUN_RECORD | RUN_LAST);
-	if (count_of(run, "calls") + scenario_setup_steps(scenario) <
-	    scenario->steps.n)
-		return fail("%s", get(run, "bug") ?
-					  get_text(run, "bug") :
-					  get_text(item_of(run, "problems", 0),
-						   "text"));
-	find_places(&(struct exploration){ scenario, .sweep = all }, run);
-	set(exploration->sweep, "places", json_object_new_array());
-	json_for_each(place, all, "places")
-		if (get_int(place, "step") + 1 ==
-			    (long long)scenario->steps.n &&
-		    get_bool(place, "worker") == survey->race->by_worker)
-			append(exploration->sweep, "places",
-			       json_object_get(place));
+	if (run->calls.n + scenario_setup_steps(scenario) < scenario->steps.n)
+		return fail("%s", run->bug ?: run_first_problem(run));
+	find_places(&traced, scenario, run);
+	vec_for_each(place, &traced.all) {
+		if (place->step + 1 != scenario->steps.n ||
+		    place->worker != race->by_worker)
+			continue;
+		place->step = race->step - proof->scenario->steps.v;
+		*vec_push(&exploration->places.all) = take_over(place);
+	}
+	codec_clear(&places_codec, &traced);
 	return 0;
 }
 
@@ -98,131 +100,123 @@ static void try_all_places(struct survey *survey, int workers, bool patched)
 		.stops_at_bug = patched,
 	};
 
-	json_for_each(place, survey->exploration.sweep, "places")
-		*vec_push(&sweep.todo) = place_index;
+	for (size_t i = 0; i < survey->exploration.places.all.n; i++)
+		*vec_push(&sweep.todo) = i;
 	sweep_run(&sweep);
 	free(sweep.todo.v);
 }
 
-static void allow_faults(struct proof *proof, struct json_object *answer)
+static void allow_faults(struct proof *proof, const struct trial *trial)
 {
-	json_for_each(title, answer, "faults")
-		proof_allow(proof, json_object_get_string(title));
-}
-
-static bool has_fault(struct json_object *place, const char *title)
-{
-	json_for_each(fault, place, "faults")
-		if (streq(json_object_get_string(fault), title))
-			return true;
-	return false;
+	strv_for_each(title, &trial->faults)
+		proof_allow(proof, *title);
 }
 
 /* The same place is the likeliest to give the old kernel the same fault. */
 static void try_unpatched(struct proof *proof, struct survey *old,
-			  struct json_object *sweep, const char *title)
+			  const struct places *places, const char *title)
 {
-	int places = 0;
+	int tried = 0;
 
-	json_for_each(place, sweep, "places") {
-		if (!has_fault(place, title) || places++ >= PLACES_UNPATCHED)
+	vec_for_each(place, &places->all) {
+		if (!strv_has(&place->trial.faults, title) ||
+		    tried++ >= PLACES_UNPATCHED)
 			continue;
 		for (int i = 0; i < TRIES_UNPATCHED; i++) {
-			__autojson struct json_object *answer = NULL;
+			__autotrial struct trial trial = {};
 
 			if (strv_has(&proof->unpatched, title))
 				return;
-			answer = try_place(
-				&old->exploration, place,
-				get_bool(place, "by_audit") ? RUN_AUDIT : 0);
-			allow_faults(proof, answer);
+			trial = try_place(&old->exploration, place,
+					  place->trial.by_audit ? RUN_AUDIT :
+								  0);
+			allow_faults(proof, &trial);
 		}
 	}
 }
 
 static bool is_shared(struct proof *proof, struct survey *old,
-		      struct json_object *sweep, const char *title)
+		      const struct places *places, const char *title)
 {
-	try_unpatched(proof, old, sweep, title);
+	try_unpatched(proof, old, places, title);
 	if (proof_shares(proof, title))
 		return true;
 	session_end(&old->exploration.session);
-	if (get(old->exploration.sweep, "places") || trace_step(old, NULL))
+	if (old->is_traced || trace_step(proof, old, NULL))
 		return false;
 	progress("looking for \"%s\" without the fix", title);
 	try_all_places(old, proof->jobs, false);
-	json_for_each(place, old->exploration.sweep, "places")
-		allow_faults(proof, place);
+	vec_for_each(place, &old->exploration.places.all)
+		allow_faults(proof, &place->trial);
 	return proof_shares(proof, title);
 }
 
 static void refuse_at(struct proof *proof, const struct survey *survey,
-		      struct json_object *place, const char *what,
+		      const struct place *place, const char *what,
 		      const char *title)
 {
+	__autoschedule struct schedule schedule =
+		schedule_at(&survey->exploration, place, place_site(place));
 	__autofree char *name = place_name(place);
 
 	proof_stop(proof, PROOF_REFUSED,
 		   "%s.\nWith the race at %s, in line %d, the kernel gives: %s",
 		   what, name, survey->race->step->line, title);
-	proof->exhibit = script(&survey->exploration, place);
-	proof->exhibit_result = proof_result(proof, AFTER, proof->exhibit, 1);
+	proof->exhibit = proof_scenario(proof, &schedule);
+	if (proof->exhibit)
+		proof->exhibit_result =
+			proof_result(proof, AFTER, proof->exhibit, 1);
 }
 
 /* The place's own scenario has no bug line for a leak. */
-static bool is_the_bug(const struct proof *proof, struct json_object *place)
+static bool is_the_bug(const struct proof *proof, const struct trial *trial)
 {
-	json_for_each(fault, place, "faults")
-		if (scenario_names_bug(proof->scenario,
-				       json_object_get_string(fault)))
+	strv_for_each(title, &trial->faults)
+		if (scenario_names_bug(proof->scenario, *title))
 			return true;
-	return get_bool(place, "has_bug");
+	return trial->has_bug;
 }
 
 static void check_findings(struct proof *proof, const struct survey *survey)
 {
 	__cleanup(free_survey) struct survey old =
 		begin_survey(proof, BEFORE, survey->race);
-	struct json_object *sweep = survey->exploration.sweep;
+	const struct places *places = &survey->exploration.places;
 
-	json_for_each(place, sweep, "places")
-		if (!proof->state && is_the_bug(proof, place))
+	vec_for_each(place, &places->all)
+		if (!proof->state && is_the_bug(proof, &place->trial))
 			refuse_at(proof, survey, place,
 				  "the bug is still there, at another place",
-				  get_text(place, "bug"));
-	json_for_each(place, sweep, "places") {
-		json_for_each(fault, place, "faults") {
-			const char *title = json_object_get_string(fault);
-
+				  place->trial.bug);
+	vec_for_each(place, &places->all) {
+		strv_for_each(title, &place->trial.faults)
 			if (!proof->state &&
-			    !is_shared(proof, &old, sweep, title))
+			    !is_shared(proof, &old, places, *title))
 				refuse_at(
 					proof, survey, place,
 					"the fix brings a report or a leak that the kernel did not have",
-					title);
-		}
-		if (!proof->state && text_is(place, "outcome", "hung"))
+					*title);
+		if (!proof->state && place->trial.outcome == PLACE_HUNG)
 			refuse_at(proof, survey, place,
 				  "with the fix, the guest hangs",
-				  get_text(place, "why"));
+				  place->trial.why);
 	}
 }
 
 static void check_coverage(struct proof *proof, const struct survey *survey,
 			   struct race *race)
 {
-	json_for_each(place, survey->exploration.sweep, "places") {
+	vec_for_each(place, &survey->exploration.places.all) {
+		enum place_outcome outcome = place->trial.outcome;
 		__autofree char *name = place_name(place);
 
 		race->places++;
-		race->raced += text_is(place, "outcome", "clean") ||
-			       text_is(place, "outcome", "found");
-		if (text_is(place, "outcome", "error") ||
-		    !get(place, "outcome"))
+		race->raced += outcome == PLACE_CLEAN || outcome == PLACE_FOUND;
+		if (outcome_is_gap(outcome))
 			proof_stop(
 				proof, PROOF_UNFINISHED,
 				"rxerace failed in the sweep of line %d.\nAt %s: %s",
-				race->step->line, name, get_text(place, "why"));
+				race->step->line, name, place->trial.why ?: "");
 	}
 	if (race->places && !race->raced)
 		proof_stop(
@@ -237,7 +231,7 @@ static void check_race(struct proof *proof, struct race *race)
 		begin_survey(proof, AFTER, race);
 
 	progress("racing line %d at its other places", race->step->line);
-	if (trace_step(&survey, proof->tracer)) {
+	if (trace_step(proof, &survey, proof->tracer)) {
 		proof_stop(proof, PROOF_UNFINISHED,
 			   "line %d could not be swept.\n%s", race->step->line,
 			   last_failure());
@@ -249,28 +243,28 @@ static void check_race(struct proof *proof, struct race *race)
 }
 
 /* Only the trace tells in which step a point that removes has acted. */
-static void add_removal(struct proof *proof, struct json_object *run,
-			struct json_object *event)
+static void add_removal(struct proof *proof, const struct run *run,
+			const struct event *event)
 {
 	const struct scenario *scenario = proof->scenario;
-	struct json_object *during = NULL;
+	const struct taken_step *during = NULL;
 
-	json_for_each(step, run, "steps")
-		if (get_int(step, "start") <= get_int(event, "time"))
+	vec_for_each(step, &run->steps)
+		if (step->start <= event->time)
 			during = step;
 	vec_for_each(point, &scenario->points)
-		if (during && text_is(event, "point", point->name))
+		if (during && streq(event->point, point->name))
 			*vec_push(&proof->races) = (struct race){
-				&scenario->steps.v[get_int(during, "index")],
+				&scenario->steps.v[during->index],
 				point,
-				get_int(event, "pid") != get_int(during, "pid"),
+				event->pid != during->pid,
 			};
 }
 
 /* The calls that lead to a park in a "wait" are made during other steps. */
 static void find_races(struct proof *proof)
 {
-	struct json_object *run = get(proof->results[AFTER], "run");
+	const struct run *run = proof->results[AFTER]->run;
 	const struct scenario *scenario = proof->scenario;
 
 	vec_for_each(step, &scenario->steps)
@@ -282,8 +276,8 @@ static void find_races(struct proof *proof)
 					&scenario->points.v[outcome->point],
 					outcome->worker != NONE,
 				};
-	json_for_each(event, run, "trace")
-		if (text_is(event, "kind", "remove"))
+	vec_for_each(event, &run->trace)
+		if (event->kind == EVENT_REMOVE)
 			add_removal(proof, run, event);
 }
 

@@ -6,7 +6,7 @@
 #include "render/render.h"
 #include "util/jobs.h"
 
-const char *const side_names[SIDES] = { "before", "after" };
+const char *const side_names[SIDES] = { BEFORE_ID, AFTER_ID };
 
 void proof_stop(struct proof *proof, enum proof_state state, const char *fmt,
 		...)
@@ -21,18 +21,31 @@ void proof_stop(struct proof *proof, enum proof_state state, const char *fmt,
 	va_end(args);
 }
 
-struct json_object *proof_result(const struct proof *proof, enum side side,
-				 const struct scenario *scenario, int repeat)
+struct result *proof_result(const struct proof *proof, enum side side,
+			    const struct scenario *scenario, int repeat)
 {
 	struct session session = {
 		.kernel = proof->kernels[side],
 		.options = proof->machine,
 	};
-	struct json_object *result = result_of_runs(&session, scenario, repeat);
+	struct result *result = result_of_runs(&session, scenario, repeat);
 
-	set(result, "kernel", describe_kernel(session.kernel));
 	session_end(&session);
 	return result;
+}
+
+struct scenario *proof_scenario(struct proof *proof,
+				const struct schedule *schedule)
+{
+	struct scenario_error error;
+	struct scenario *scenario = schedule_scenario(schedule, &error);
+
+	if (!scenario)
+		proof_stop(proof, PROOF_UNFINISHED,
+			   "the steps could not be written %s.\n%s",
+			   schedule->purpose, error.text);
+	free(error.text);
+	return scenario;
 }
 
 void proof_allow(struct proof *proof, const char *title)
@@ -49,7 +62,7 @@ bool proof_shares(struct proof *proof, const char *title)
 	return true;
 }
 
-static struct json_object *run_side(size_t side, void *data)
+static void *run_side(size_t side, void *data)
 {
 	const struct proof *proof = data;
 
@@ -58,12 +71,12 @@ static struct json_object *run_side(size_t side, void *data)
 	return proof_result(proof, side, proof->scenario, proof->repeat);
 }
 
-static bool keep_side(size_t side, struct json_object *result, void *data)
+static bool keep_side(size_t side, void *result, void *data)
 {
 	struct proof *proof = data;
 
 	proof->results[side] = result_or_loss(result, proof->scenario);
-	set_text(proof->results[side], "id", side_names[side]);
+	proof->results[side]->id = xstrdup(side_names[side]);
 	return true;
 }
 
@@ -77,41 +90,40 @@ static void stop_on_side(struct proof *proof, enum side side,
 
 static void check_before(struct proof *proof)
 {
-	struct json_object *result = proof->results[BEFORE];
+	const struct result *result = proof->results[BEFORE];
 
-	if (result_count(result, VERDICT_ERROR))
+	if (result->verdicts[VERDICT_ERROR])
 		stop_on_side(proof, BEFORE, PROOF_UNFINISHED,
 			     "rxerace failed in a run before the fix");
-	else if (get_int(result, "runs_with_bug") != get_int(result, "runs"))
+	else if (result->runs_with_bug != result->runs)
 		stop_on_side(
 			proof, BEFORE, PROOF_REFUSED,
 			"the bug does not reproduce every time before the fix");
-	json_object_object_foreach(get(result, "faults"), title, count)
-		proof_allow(proof, title);
+	vec_for_each(fault, &result->faults)
+		proof_allow(proof, fault->name);
 }
 
 static bool has_own_fault(struct proof *proof)
 {
-	json_object_object_foreach(get(proof->results[AFTER], "faults"), title,
-				   count)
-		if (!proof_shares(proof, title))
+	vec_for_each(fault, &proof->results[AFTER]->faults)
+		if (!proof_shares(proof, fault->name))
 			return true;
 	return false;
 }
 
 static void check_bug_is_gone(struct proof *proof)
 {
-	struct json_object *result = proof->results[AFTER];
-	long long errors = result_count(result, VERDICT_ERROR);
+	const struct result *result = proof->results[AFTER];
+	long long errors = result->verdicts[VERDICT_ERROR];
 
-	if (result_count(result, VERDICT_REPRODUCED) ||
-	    (!errors && get_int(result, "runs_with_bug")))
+	if (result->verdicts[VERDICT_REPRODUCED] ||
+	    (!errors && result->runs_with_bug))
 		stop_on_side(proof, AFTER, PROOF_REFUSED,
 			     "the bug is still there after the fix");
 	else if (errors)
 		stop_on_side(proof, AFTER, PROOF_UNFINISHED,
 			     "rxerace failed in a run after the fix");
-	else if (result_count(result, VERDICT_MISSED))
+	else if (result->verdicts[VERDICT_MISSED])
 		stop_on_side(
 			proof, AFTER, PROOF_REFUSED,
 			"after the fix the window is never entered, which proves nothing");
@@ -120,17 +132,17 @@ static void check_bug_is_gone(struct proof *proof)
 /* A fault that both kernels have may not keep a run from its end or its audit. */
 static void check_after(struct proof *proof)
 {
-	struct json_object *result = proof->results[AFTER];
+	const struct result *result = proof->results[AFTER];
 
 	if (has_own_fault(proof))
 		stop_on_side(
 			proof, AFTER, PROOF_REFUSED,
 			"the fix brings a report or a leak that the kernel did not have");
-	else if (get(result, "besides") || !get(result, "audit") ||
-		 get_int(result, "runs_as_written") != get_int(result, "runs"))
+	else if (result->besides || !result->audit ||
+		 result->runs_as_written != result->runs)
 		stop_on_side(proof, AFTER, PROOF_REFUSED,
 			     "not every run is clean after the fix");
-	else if (get(result, "blind"))
+	else if (result->blind)
 		stop_on_side(proof, AFTER, PROOF_REFUSED,
 			     "the patched kernel could not have shown the bug");
 }
@@ -139,8 +151,14 @@ void proof_run(struct proof *proof)
 {
 	__cleanup(control_free) struct control_runs control = {};
 
-	jobs_run(&(struct jobs){ SIDES, proof->jobs, run_side, NULL, keep_side,
-				 proof });
+	jobs_run(&(struct jobs){
+		.count = SIDES,
+		.workers = proof->jobs,
+		.codec = &result_codec,
+		.work = run_side,
+		.done = keep_side,
+		.data = proof,
+	});
 	check_before(proof);
 	check_bug_is_gone(proof);
 	/* The control may show that the old kernel has a fault of the new one's. */
@@ -158,7 +176,7 @@ void proof_free(struct proof *proof)
 {
 	for (int side = 0; side < SIDES; side++) {
 		kernel_free(proof->kernels[side]);
-		json_object_put(proof->results[side]);
+		result_free(proof->results[side]);
 	}
 	kernel_free(proof->tracer);
 	strv_free(&proof->unpatched);
@@ -166,5 +184,5 @@ void proof_free(struct proof *proof)
 	free(proof->races.v);
 	free(proof->why);
 	scenario_free(proof->exhibit);
-	json_object_put(proof->exhibit_result);
+	result_free(proof->exhibit_result);
 }

@@ -55,7 +55,7 @@ struct proof {
 	int repeat;
 	int jobs;
 
-	struct json_object *results[SIDES];
+	struct result *results[SIDES];
 	struct strv unpatched;
 	struct strv shared;
 	size_t compared;
@@ -63,7 +63,7 @@ struct proof {
 	enum proof_state state;
 	char *why;
 	struct scenario *exhibit;
-	struct json_object *exhibit_result;
+	struct result *exhibit_result;
 };
 
 /* proof.c */
@@ -73,33 +73,25 @@ void proof_free(struct proof *proof);
 /* Ends the proof, unless it has ended already. */
 __printf(3, 4) void proof_stop(struct proof *proof, enum proof_state state,
 			       const char *fmt, ...);
-struct json_object *proof_result(const struct proof *proof, enum side side,
-				 const struct scenario *scenario, int repeat);
+struct result *proof_result(const struct proof *proof, enum side side,
+			    const struct scenario *scenario, int repeat);
+/* NULL, and the proof is unfinished, if @schedule makes no scenario. */
+struct scenario *proof_scenario(struct proof *proof,
+				const struct schedule *schedule);
 /* Takes note of a fault of the unpatched kernel's. */
 void proof_allow(struct proof *proof, const char *title);
 /* Whether @title, from the patched kernel, is one of those. */
 bool proof_shares(struct proof *proof, const char *title);
 
-/* script.c: scenarios made from the one under proof. NULL if it does not parse. */
-/* Its steps with no point and no hold, which are appended to @kept. */
-struct scenario *script_control(const struct scenario *scenario,
-				struct index_list *kept);
-/* Its steps up to that of @race, which nothing stops. */
-struct scenario *script_trace(const struct scenario *scenario,
-			      const struct race *race);
-/* All of it, with the point of @race at @place instead. */
-struct scenario *script_moved(const struct scenario *scenario,
-			      const struct race *race, const char *place);
-/* It arms or holds something, or parks a task. */
-bool step_disturbs(const struct step *step);
-
 /* control.c. @kept has the index of each of its steps in the proof's scenario. */
 struct control_runs {
 	struct scenario *scenario;
 	struct index_list kept;
-	struct json_object *results[SIDES];
+	struct result *results[SIDES];
 };
 
+/* It arms or holds something, or parks a task. */
+bool step_disturbs(const struct step *step);
 /* The first runs the unpatched kernel, and the second the patched one. */
 void control_begin(struct control_runs *control, struct proof *proof);
 void control_finish(struct control_runs *control, struct proof *proof);
@@ -108,10 +100,7 @@ void control_free(struct control_runs *control);
 /* elsewhere.c */
 void check_other_places(struct proof *proof);
 
-/* conclusion.c */
-/* The first step that ends otherwise with the patch, or NULL. */
-struct json_object *find_parting(const struct proof *proof);
-/* The paragraph for a commit message, or why the fix is not proven. */
-char *write_conclusion(const struct proof *proof, struct json_object *parting);
+/* conclusion.c: the verdict and its paragraph. It takes over @proof's results. */
+void proof_conclude(struct proof *proof, struct suite *suite);
 
 #endif

@@ -20,7 +20,7 @@
 struct diagram {
 	struct buf text;
 	const struct story *story;
-	struct json_object *points;
+	const struct result *result;
 	const struct moment *first;
 	int *columns;
 	int *depths;
@@ -50,15 +50,21 @@ static const struct moment *find_first(const struct story *story)
 	return NULL;
 }
 
+/* The engine gives any other reason for a resume in the detail. */
+static bool is_plain_release(const struct event *event)
+{
+	return event->kind == EVENT_RESUME && streq(event->detail, "released");
+}
+
 /* A removal may end on either side of a report, so its end is left out. */
 static bool is_drawn(const struct diagram *diagram, const struct moment *moment)
 {
 	if (moment < diagram->first)
 		return false;
 	if (moment->kind == MOMENT_EVENT)
-		return !text_is(moment->source, "detail", "released") &&
-		       !text_is(moment->source, "kind", "added") &&
-		       !text_is(moment->source, "kind", "removed");
+		return !is_plain_release(moment->event) &&
+		       moment->event->kind != EVENT_ADDED &&
+		       moment->event->kind != EVENT_REMOVED;
 	return moment->kind == MOMENT_REPORT ||
 	       !diagram->story->lanes.v[moment->lane].is_setup;
 }
@@ -146,26 +152,24 @@ static void put_heading(struct diagram *diagram)
 /* Outermost first. A task that was deep in a call already starts afresh. */
 static void put_calls(struct diagram *diagram, const struct moment *moment)
 {
-	size_t count = telling_frames(moment->source);
+	size_t count = moment->stack ? telling_frames(moment->stack) : 0;
 	int *depth = &diagram->depths[moment->lane];
 
 	*depth = 1;
 	for (size_t i = count < MAX_FRAMES ? count : MAX_FRAMES; i--; ++*depth)
-		put_cell(diagram, moment->lane, "%s()",
-			 json_object_get_string(
-				 item_of(moment->source, "stack", i)));
+		put_cell(diagram, moment->lane, "%s()", moment->stack->v[i]);
 }
 
 static void put_point(struct diagram *diagram, const struct moment *moment)
 {
-	const char *target = get_text(diagram->points, moment->point);
-	const char *returning = skip_prefix(target, "return ");
+	bool at_return;
+	const char *target =
+		result_point(diagram->result, moment->point, &at_return);
 
 	put_calls(diagram, moment);
-	if (*target) {
-		put_cell(diagram, moment->lane, "%s()%s", returning ?: target,
-			 returning ? " returns" : "");
-	}
+	if (*target)
+		put_cell(diagram, moment->lane, "%s()%s", target,
+			 at_return ? " returns" : "");
 	put_cell(diagram, moment->lane, "<%s>", moment->label);
 }
 
@@ -174,7 +178,8 @@ static void finish_step(struct diagram *diagram)
 	const struct moment *step = diagram->step;
 
 	diagram->step = NULL;
-	if (!step || !(step->unfinished || step_returned(step->source)))
+	if (!step ||
+	    !(step->unfinished || step->step->ending == ENDING_RETURNED))
 		return;
 	diagram->depths[step->lane] = 1;
 	put_cell(diagram, step->lane, "-> %s", step->note);
@@ -220,12 +225,12 @@ static void draw(struct buf *out, struct diagram *diagram)
 	buf_free(&diagram->text);
 }
 
-void render_diagram(struct buf *out, struct json_object *run)
+void render_diagram(struct buf *out, const struct result *result)
 {
-	struct diagram diagram = { .points = get(run, "points") };
+	struct diagram diagram = { .result = result };
 	__autostory struct story story = {};
 
-	story_read(&story, get(run, "run") ?: run);
+	story_read(&story, result->run);
 	diagram.story = &story;
 	diagram.first = find_first(&story);
 	if (!diagram.first)

@@ -13,9 +13,11 @@ static void put_visibly(struct buf *out, unsigned char c)
 		buf_add(out, &c, 1);
 }
 
-void put_lines(struct buf *out, const char *prefix, const char *text)
+void put_lines(struct buf *out, const char *prefix, const char *raw)
 {
-	while (*text) {
+	__autofree char *valid = valid_utf8(raw);
+
+	for (const char *text = valid; *text;) {
 		buf_puts(out, prefix);
 		for (; *text && *text != '\n'; text++)
 			put_visibly(out, *text);
@@ -53,15 +55,15 @@ static const char *put_markup_character(struct buf *out, const char *text)
 
 void put_markup(struct buf *out, const char *fmt, ...)
 {
-	__autojson struct json_object *utf8 = NULL;
+	__autofree char *valid = NULL;
 	__autofree char *raw = NULL;
 	va_list args;
 
 	va_start(args, fmt);
 	raw = xvasprintf(fmt, args);
 	va_end(args);
-	utf8 = new_text(raw);
-	for (const char *text = json_object_get_string(utf8); *text;)
+	valid = valid_utf8(raw);
+	for (const char *text = valid; *text;)
 		text = put_markup_character(out, text);
 }
 

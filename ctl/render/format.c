@@ -8,21 +8,23 @@
 #define PLAIN_CHARACTERS \
 	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
-static void text_result(struct buf *out, struct json_object *suite,
-			struct json_object *result, size_t number)
+static void text_result(struct buf *out, const struct suite *suite,
+			const struct result *result, size_t number)
 {
 	render_transcript(out, result);
 }
 
-static void text_end(struct buf *out, struct json_object *suite)
+static void text_end(struct buf *out, const struct suite *suite)
 {
-	if (count_of(suite, "results") != 1)
+	if (suite->results.n != 1)
 		render_totals(out, suite);
 }
 
-static void render_json(struct buf *out, struct json_object *suite)
+static void render_json(struct buf *out, const struct suite *suite)
 {
-	buf_printf(out, "%s\n", json_pretty(suite));
+	__autofree char *json = codec_pretty(&suite_codec, suite);
+
+	buf_puts(out, json);
 }
 
 static const struct format formats[] = {
@@ -42,50 +44,46 @@ const struct format *format_by_name(const char *name)
 	return NULL;
 }
 
-void render_suite(struct buf *out, const char *name, struct json_object *suite)
+void render_suite(struct buf *out, const char *name, const struct suite *suite)
 {
 	const struct format *format = format_by_name(name);
 
 	if (format->begin)
-		format->begin(out, count_of(suite, "results"));
-	json_for_each(result, suite, "results")
-		if (format->result)
-			format->result(out, suite, result, result_index + 1);
+		format->begin(out, suite->results.n);
+	for (size_t i = 0; format->result && i < suite->results.n; i++)
+		format->result(out, suite, suite->results.v[i], i + 1);
 	if (format->end)
 		format->end(out, suite);
 }
 
 /* So does the first half of a "verify". */
-static bool expects_bug(struct json_object *suite, struct json_object *result)
+static bool expects_bug(const struct suite *suite, const struct result *result)
 {
-	return get_bool(suite, "expect_bug") ||
-	       (get(suite, "proven") && text_is(result, "id", "before"));
+	return suite->expect_bug ||
+	       (suite->is_verification && streq(result->id ?: "", BEFORE_ID));
 }
 
 /* Goes by the exit status, so that no format can disagree with that. */
-enum grade grade_of(struct json_object *suite, struct json_object *result)
+enum grade grade_of(const struct suite *suite, const struct result *result)
 {
-	__autojson struct json_object *alone = suite_new();
 	bool wanted = expects_bug(suite, result);
 
-	append(alone, "results", json_object_get(result));
-	switch (suite_exit_status(alone,
-				  wanted ? EXIT_EXPECT_BUG : EXIT_NORMALLY)) {
+	switch (result_exit_status(result,
+				   wanted ? EXIT_EXPECT_BUG : EXIT_NORMALLY)) {
 	case EXIT_CLEAN:
-		return !wanted && text_is(result, "known", "open") ?
-			       GRADE_KNOWN :
-			       GRADE_PASS;
+		return !wanted && result->known == KNOWN_OPEN ? GRADE_KNOWN :
+								GRADE_PASS;
 	case EXIT_KERNEL:
 		return GRADE_FAIL;
 	case EXIT_SKIPPED:
 		return GRADE_SKIP;
 	default:
-		return verdict_of(result) == VERDICT_MISSED ? GRADE_MISS :
-							      GRADE_ERROR;
+		return result->verdict == VERDICT_MISSED ? GRADE_MISS :
+							   GRADE_ERROR;
 	}
 }
 
-char *grade_reason(struct json_object *suite, struct json_object *result)
+char *grade_reason(const struct suite *suite, const struct result *result)
 {
 	__autofree char *summary = result_summary(result);
 	bool let_down = expects_bug(suite, result) &&
@@ -105,8 +103,7 @@ char *plain_name(const char *name)
 	return plain;
 }
 
-char *result_name(struct json_object *result)
+char *result_name(const struct result *result)
 {
-	return plain_name(
-		get_text(result, get(result, "id") ? "id" : "scenario"));
+	return plain_name(result->id ?: result->scenario);
 }

@@ -10,24 +10,24 @@ static const char *const elements[GRADE_COUNT] = {
 	[GRADE_SKIP] = "skipped",
 };
 
-static void put_counts(struct buf *out, struct json_object *suite)
+static void put_counts(struct buf *out, const struct suite *suite)
 {
 	size_t counts[GRADE_COUNT] = {};
 	double seconds = 0;
 
-	json_for_each(result, suite, "results") {
+	for_each_result(result, suite) {
 		counts[grade_of(suite, result)]++;
-		seconds += get_double(result, "seconds");
+		seconds += result->seconds;
 	}
 	buf_printf(out, " name=\"rxerace\" tests=\"%zu\" failures=\"%zu\"",
-		   count_of(suite, "results"), counts[GRADE_FAIL]);
+		   suite->results.n, counts[GRADE_FAIL]);
 	buf_printf(out, " errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
 		   counts[GRADE_MISS] + counts[GRADE_ERROR],
 		   counts[GRADE_KNOWN] + counts[GRADE_SKIP], seconds);
 }
 
-static void put_case(struct buf *out, struct json_object *suite,
-		     struct json_object *result)
+static void put_case(struct buf *out, const struct suite *suite,
+		     const struct result *result)
 {
 	__autofree char *reason = grade_reason(suite, result);
 	__autofree char *name = result_name(result);
@@ -37,13 +37,13 @@ static void put_case(struct buf *out, struct json_object *suite,
 	render_transcript(&transcript, result);
 	buf_printf(out, "    <testcase classname=\"rxerace\" name=\"%s\"",
 		   name);
-	buf_printf(out, " time=\"%.3f\">\n", get_double(result, "seconds"));
+	buf_printf(out, " time=\"%.3f\">\n", result->seconds);
 	if (elements[grade]) {
 		buf_printf(out, "      <%s type=\"%s\" message=\"",
 			   elements[grade],
 			   grade == GRADE_KNOWN ?
 				   "xfail" :
-				   verdict_names[verdict_of(result)]);
+				   verdict_names[result->verdict]);
 		put_markup(out, "%s", reason);
 		buf_puts(out, "\">");
 		put_markup(out, "%s", reason);
@@ -54,7 +54,7 @@ static void put_case(struct buf *out, struct json_object *suite,
 	buf_puts(out, "\n    </testcase>\n");
 }
 
-void render_junit(struct buf *out, struct json_object *suite)
+void render_junit(struct buf *out, const struct suite *suite)
 {
 	buf_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
 	buf_puts(out, "<testsuites");
@@ -63,9 +63,9 @@ void render_junit(struct buf *out, struct json_object *suite)
 	put_counts(out, suite);
 	buf_puts(out, "    <properties>\n");
 	buf_puts(out, "      <property name=\"kernel\" value=\"");
-	put_markup(out, "%s", get_text(suite, "kernel"));
+	put_markup(out, "%s", suite->kernel);
 	buf_puts(out, "\"/>\n    </properties>\n");
-	json_for_each(result, suite, "results")
+	for_each_result(result, suite)
 		put_case(out, suite, result);
 	buf_puts(out, "  </testsuite>\n</testsuites>\n");
 }

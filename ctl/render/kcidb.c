@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "render/render.h"
+#include "util/json.h"
 #include "util/key.h"
 
 #define SCHEMA_MAJOR 5
@@ -19,7 +20,7 @@ static const char *const statuses[GRADE_COUNT] = {
 
 struct submission {
 	struct json_object *root;
-	struct json_object *suite;
+	const struct suite *suite;
 	char *origin;
 };
 
@@ -45,6 +46,13 @@ static char *hash_of(const char *text)
 
 	key_add(&key, text);
 	return key_hash(&key);
+}
+
+static char *hash_of_object(const struct codec *codec, const void *object)
+{
+	__autofree char *line = object ? codec_line(codec, object) : NULL;
+
+	return hash_of(line ?: "null");
 }
 
 /* An id that names its origin already may be another CI system's. */
@@ -73,7 +81,7 @@ static struct json_object *entry(const struct submission *to, const char *list,
 }
 
 static char *checkout_id(const struct submission *to,
-			 struct json_object *result, const char *hash)
+			 const struct result *result, const char *hash)
 {
 	__autofree char *about = kernel_summary(result);
 	struct json_object *checkout;
@@ -85,11 +93,12 @@ static char *checkout_id(const struct submission *to,
 	return xstrdup(get_text(checkout, "id"));
 }
 
-static char *build_id(const struct submission *to, struct json_object *result)
+static char *build_id(const struct submission *to, const struct result *result)
 {
-	struct json_object *kernel = get(result, "kernel"), *build;
-	__autofree char *hash = hash_of(json_line(kernel));
+	const struct kernel_identity *kernel = result->kernel;
+	__autofree char *hash = hash_of_object(&kernel_identity_codec, kernel);
 	__autofree char *checkout = NULL;
+	struct json_object *build;
 
 	if (setting("KCIDB_BUILD_ID"))
 		return full_id(to, setting("KCIDB_BUILD_ID"));
@@ -98,14 +107,14 @@ static char *build_id(const struct submission *to, struct json_object *result)
 	set_text(build, "checkout_id", checkout);
 	set_text(build, "architecture", "x86_64");
 	if (kernel)
-		set_text(build, "config_name", get_text(kernel, "flavor"));
+		set_text(build, "config_name", flavor_names[kernel->flavor]);
 	return xstrdup(get_text(build, "id"));
 }
 
 static void add_incident(const struct submission *to, const char *test_id,
-			 struct json_object *result)
+			 const struct result *result)
 {
-	const char *bug = get_text(get(result, "run"), "bug");
+	const char *bug = result->run->bug ?: "";
 	struct json_object *incident = entry(to, "incidents", test_id);
 	__autofree char *hash = hash_of(bug);
 	struct json_object *issue = entry(to, "issues", hash);
@@ -118,28 +127,29 @@ static void add_incident(const struct submission *to, const char *test_id,
 	set_bool(incident, "present", true);
 }
 
-static void add_details(struct json_object *test, struct json_object *result)
+static void add_details(struct json_object *test, const struct result *result)
 {
 	static const char *const kept[] = { "scenario", "verdict", "verdicts",
 					    "runs",	"known",   "blind" };
 	struct json_object *misc = set(test, "misc", json_object_new_object());
+	__autojson struct json_object *all =
+		codec_encode(&result_codec, result);
 	__autobuf struct buf transcript = {};
 
 	render_transcript(&transcript, result);
 	set_textf(test, "log_excerpt", "%.*s", MAX_EXCERPT_BYTES,
 		  transcript.data);
-	set_seconds(test, "duration", get_double(result, "seconds"));
+	set(test, "duration", new_seconds(result->seconds));
 	for (size_t i = 0; i < ARRAY_SIZE(kept); i++)
-		if (get(result, kept[i]))
-			set(misc, kept[i],
-			    json_object_get(get(result, kept[i])));
+		if (get(all, kept[i]))
+			set(misc, kept[i], json_object_get(get(all, kept[i])));
 }
 
 /* By default an id comes from the result, so sending it twice adds nothing. */
-static void add_test(const struct submission *to, struct json_object *result)
+static void add_test(const struct submission *to, const struct result *result)
 {
 	__autofree char *reason = grade_reason(to->suite, result);
-	__autofree char *hash = hash_of(json_line(result));
+	__autofree char *hash = hash_of_object(&result_codec, result);
 	__autofree char *build = build_id(to, result);
 	__autofree char *name = result_name(result);
 	__autofree char *id =
@@ -156,7 +166,7 @@ static void add_test(const struct submission *to, struct json_object *result)
 		add_incident(to, id, result);
 }
 
-void render_kcidb(struct buf *out, struct json_object *suite)
+void render_kcidb(struct buf *out, const struct suite *suite)
 {
 	__autojson struct json_object *root = json_object_new_object();
 	struct json_object *version =
@@ -165,7 +175,7 @@ void render_kcidb(struct buf *out, struct json_object *suite)
 
 	set_int(version, "major", SCHEMA_MAJOR);
 	set_int(version, "minor", SCHEMA_MINOR);
-	json_for_each(result, suite, "results")
+	for_each_result(result, suite)
 		add_test(&(struct submission){ root, suite, origin }, result);
 	buf_printf(out, "%s\n", json_pretty(root));
 }

@@ -38,8 +38,8 @@ void ktap_begin(struct buf *out, size_t count)
 	buf_printf(out, "KTAP version 1\n1..%zu\n", count);
 }
 
-void ktap_result(struct buf *out, struct json_object *suite,
-		 struct json_object *result, size_t number)
+void ktap_result(struct buf *out, const struct suite *suite,
+		 const struct result *result, size_t number)
 {
 	__autofree char *reason = grade_reason(suite, result);
 	__autofree char *name = result_name(result);
@@ -55,7 +55,7 @@ void ktap_result(struct buf *out, struct json_object *suite,
 	for (char *at = reason; (at = strchr(at, '#'));)
 		*at = '_';
 	buf_printf(&line, "%s %zu %s", endings[grade].status, number, name);
-	if (grade != GRADE_PASS || get(result, "known") || get(result, "blind"))
+	if (grade != GRADE_PASS || result->known || result->blind)
 		buf_printf(&line, " # %s%s", endings[grade].directive, reason);
 	put_lines(out, "", line.data);
 	defuse(out->data + start);

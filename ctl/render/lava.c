@@ -9,13 +9,13 @@ static const char *const words[GRADE_COUNT] = {
 	[GRADE_MISS] = "fail", [GRADE_ERROR] = "fail", [GRADE_SKIP] = "skip",
 };
 
-void lava_result(struct buf *out, struct json_object *suite,
-		 struct json_object *result, size_t number)
+void lava_result(struct buf *out, const struct suite *suite,
+		 const struct result *result, size_t number)
 {
 	__autofree char *name = result_name(result);
 
 	buf_printf(out, "%s %s\n", name, words[grade_of(suite, result)]);
 	/* A LAVA result has no comment, so this is a test case of its own. */
-	if (get(result, "blind"))
+	if (result->blind)
 		buf_printf(out, "%s.blind skip\n", name);
 }

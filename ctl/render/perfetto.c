@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "render/story.h"
+#include "util/json.h"
 
 #define PROCESS 1
 
@@ -25,7 +26,7 @@ static struct json_object *add_event(struct json_object *trace,
 static void set_microseconds(struct json_object *event, const char *key,
 			     long long nanoseconds)
 {
-	set_seconds(event, key, (double)nanoseconds / 1000);
+	set(event, key, new_seconds((double)nanoseconds / 1000));
 }
 
 static struct json_object *add_moment(struct json_object *trace,
@@ -70,21 +71,21 @@ static void add_removal(struct json_object *trace, const struct moment *moment)
 }
 
 static void add_names(struct json_object *trace, const struct story *story,
-		      struct json_object *result)
+		      const struct result *result)
 {
 	set_text(get(add_event(trace, "M", 0, "process_name"), "args"), "name",
-		 get_text(result, "scenario"));
+		 result->scenario);
 	for (size_t i = 0; i < story->lanes.n; i++)
 		set_text(get(add_event(trace, "M", i, "thread_name"), "args"),
 			 "name", story->lanes.v[i].name);
 }
 
-void render_perfetto(struct buf *out, struct json_object *result)
+void render_perfetto(struct buf *out, const struct result *result)
 {
 	__autojson struct json_object *trace = json_object_new_object();
 	__autostory struct story story = {};
 
-	story_read(&story, get(result, "run"));
+	story_read(&story, result->run);
 	add_names(trace, &story, result);
 	vec_for_each(moment, &story.moments) {
 		if (moment->kind <= MOMENT_BLOCK)

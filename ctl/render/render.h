@@ -3,7 +3,7 @@
 #ifndef RXERACE_RENDER_H
 #define RXERACE_RENDER_H
 
-#include "result/result.h"
+#include "result/suite.h"
 
 #define RESULT_FORMATS "text|json|ktap|junit|kcidb|lava"
 
@@ -16,9 +16,9 @@
 struct format {
 	const char *name;
 	void (*begin)(struct buf *out, size_t count);
-	void (*result)(struct buf *out, struct json_object *suite,
-		       struct json_object *result, size_t number);
-	void (*end)(struct buf *out, struct json_object *suite);
+	void (*result)(struct buf *out, const struct suite *suite,
+		       const struct result *result, size_t number);
+	void (*end)(struct buf *out, const struct suite *suite);
 };
 
 /* What a result means to a CI system, given --known and --expect-bug. */
@@ -36,18 +36,18 @@ enum grade {
 /* NULL if @name is not among RESULT_FORMATS. */
 const struct format *format_by_name(const char *name);
 void render_suite(struct buf *out, const char *format,
-		  struct json_object *suite);
-enum grade grade_of(struct json_object *suite, struct json_object *result);
+		  const struct suite *suite);
+enum grade grade_of(const struct suite *suite, const struct result *result);
 /* As result_summary(), and says so if a bug was expected and did not come. */
-char *grade_reason(struct json_object *suite, struct json_object *result);
+char *grade_reason(const struct suite *suite, const struct result *result);
 /* @name with only the characters that every format and file system takes. */
 char *plain_name(const char *name);
 /* The plain name of a result's test case and folder. */
-char *result_name(struct json_object *result);
+char *result_name(const struct result *result);
 
 /* escape.c */
-/* Appends each line of @text after @prefix, with no control characters. */
-void put_lines(struct buf *out, const char *prefix, const char *text);
+/* Appends each line of @raw after @prefix, with no control characters. */
+void put_lines(struct buf *out, const char *prefix, const char *raw);
 /* As printf() would, as the text of an XML or HTML element or attribute. */
 __printf(2, 3) void put_markup(struct buf *out, const char *fmt, ...);
 /* Appends <@tag>@text</@tag>. @tag may carry attributes. */
@@ -55,35 +55,34 @@ void put_element(struct buf *out, const char *tag, const char *text);
 
 /* text.c */
 /* The transcript of the run that a result shows, then its verdict. */
-void render_transcript(struct buf *out, struct json_object *result);
+void render_transcript(struct buf *out, const struct result *result);
 /* One line, such as "reproduced in 200 of 200 runs: WARNING in f". */
-char *result_summary(struct json_object *result);
+char *result_summary(const struct result *result);
 /* The release, flavor and patches of a result's kernel, or "". */
-char *kernel_summary(struct json_object *result);
+char *kernel_summary(const struct result *result);
 /* The line that closes a suite's text. */
-void render_totals(struct buf *out, struct json_object *suite);
+void render_totals(struct buf *out, const struct suite *suite);
 /* A step's outcome with its fields. */
-char *step_outcome(struct json_object *step);
-/* How many frames of @holder's stack lie above the system call or kthread. */
-size_t telling_frames(struct json_object *holder);
+char *step_outcome(const struct taken_step *step);
+/* How many frames of @stack lie above the system call or kthread. */
+size_t telling_frames(const struct strv *stack);
 
-/*
- * diagram.c: appends nothing unless tasks met at a point. Given a result in
- * place of its @run, it can name the points' functions.
- */
-void render_diagram(struct buf *out, struct json_object *run);
+/* diagram.c: appends nothing unless tasks met at a point. */
+void render_diagram(struct buf *out, const struct result *result);
 
 /* One file each. */
 void ktap_begin(struct buf *out, size_t count);
-void ktap_result(struct buf *out, struct json_object *suite,
-		 struct json_object *result, size_t number);
-void lava_result(struct buf *out, struct json_object *suite,
-		 struct json_object *result, size_t number);
-void render_junit(struct buf *out, struct json_object *suite);
-void render_kcidb(struct buf *out, struct json_object *suite);
-void render_perfetto(struct buf *out, struct json_object *result);
-void render_timeline(struct buf *out, struct json_object *result);
-void render_index(struct buf *out, struct json_object *suite);
+void ktap_result(struct buf *out, const struct suite *suite,
+		 const struct result *result, size_t number);
+void lava_result(struct buf *out, const struct suite *suite,
+		 const struct result *result, size_t number);
+void render_junit(struct buf *out, const struct suite *suite);
+void render_kcidb(struct buf *out, const struct suite *suite);
+void render_perfetto(struct buf *out, const struct result *result);
+void render_timeline(struct buf *out, const struct result *result);
+void render_search(struct buf *out, const struct suite *suite);
+void render_verification(struct buf *out, const struct suite *suite);
+void render_index(struct buf *out, const struct suite *suite);
 
 /* page.c: all of an HTML page up to its content. */
 void page_begin(struct buf *out, const char *title);

@@ -4,7 +4,6 @@
 
 #include "render/story.h"
 
-#define PARKED "parked at "
 #define NEVER (-1)
 /* The room that is given to what has no time of its own. */
 #define NOMINAL_NS 1000000
@@ -15,18 +14,9 @@ const char *const moment_kind_names[MOMENT_KIND_COUNT] = {
 };
 
 /* A file may hold any number, and sums of times must not overflow. */
-static long long time_of(struct json_object *object, const char *key)
+static long long bounded(long long time)
 {
-	long long time = get_int(object, key);
-
 	return time < 0 || time > MAX_NS ? 0 : time;
-}
-
-bool step_returned(struct json_object *step)
-{
-	return get(step, "end") && !text_is(step, "outcome", "blocked") &&
-	       !text_is(step, "outcome", "not taken") &&
-	       !strstr(get_text(step, "outcome"), PARKED);
 }
 
 static struct lane *lane_by_pid(const struct story *story, long long pid)
@@ -84,55 +74,46 @@ static void end_moment(struct moment *moment, long long end)
 		moment->end = end;
 }
 
-static bool parks_at(struct json_object *step, const char *point)
+static bool parks_at(const struct taken_step *step, const char *point)
 {
-	const char *at = strstr(get_text(step, "outcome"), PARKED);
-
-	return at && streq(at + strlen(PARKED), point);
+	return step->ending == ENDING_PARKED && streq(step->point, point);
 }
 
-static void name_worker(struct story *story, struct json_object *step)
+static void name_worker(struct story *story, const struct taken_step *step)
 {
-	const char *outcome = get_text(step, "outcome");
-	const char *at = strstr(outcome, " " PARKED);
-	__autofree char *name = NULL;
 	long long pid = 0;
 
-	if (!at)
+	if (!*step->worker)
 		return;
-	json_for_each(event, story->run, "trace")
-		if (text_is(event, "kind", "park") &&
-		    parks_at(step, get_text(event, "point")) &&
-		    time_of(event, "time") <= time_of(step, "end"))
-			pid = get_int(event, "pid");
-	name = xstrndup(outcome, at - outcome);
-	lane_of_task(story, name, pid);
+	vec_for_each(event, &story->run->trace)
+		if (event->kind == EVENT_PARK && parks_at(step, event->point) &&
+		    bounded(event->time) <= bounded(step->end))
+			pid = event->pid;
+	lane_of_task(story, step->worker, pid);
 }
 
 /* Nothing records when a blocked task wakes, only when it is next asked. */
-static long long next_asked(const struct story *story, size_t index)
+static long long next_asked(const struct story *story,
+			    const struct taken_step *blocked)
 {
-	const char *actor =
-		get_text(item_of(story->run, "steps", index), "actor");
-	struct json_object *step;
-
-	while ((step = item_of(story->run, "steps", ++index)))
-		if (text_is(step, "actor", actor) && get(step, "start") &&
-		    !text_is(step, "outcome", "not taken"))
-			return time_of(step, "start");
+	vec_for_each_after(step, blocked, &story->run->steps)
+		if (streq(step->actor, blocked->actor) && step->answered &&
+		    step->ending != ENDING_NOT_TAKEN)
+			return bounded(step->start);
 	return NEVER;
 }
 
-static void add_block(struct story *story, size_t lane, size_t index)
+static void add_block(struct story *story, size_t lane,
+		      const struct taken_step *step)
 {
-	struct json_object *step = item_of(story->run, "steps", index);
-	const char *frame = json_object_get_string(item_of(step, "stack", 0));
 	struct moment *block = add_moment(
-		story, MOMENT_BLOCK, lane, time_of(step, "end"),
-		frame ? xasprintf("blocked in %s", frame) : xstrdup("blocked"));
+		story, MOMENT_BLOCK, lane, bounded(step->end),
+		step->stack.n ? xasprintf("blocked in %s", step->stack.v[0]) :
+				xstrdup("blocked"));
 
-	block->source = step;
-	end_moment(block, next_asked(story, index));
+	block->step = step;
+	block->stack = &step->stack;
+	end_moment(block, next_asked(story, step));
 }
 
 static long long latest_time(const struct story *story)
@@ -145,129 +126,111 @@ static long long latest_time(const struct story *story)
 	return latest;
 }
 
-static void add_step(struct story *story, struct json_object *step,
-		     size_t index)
+static void add_step(struct story *story, const struct taken_step *step)
 {
-	size_t lane = lane_of_actor(story, get_text(step, "actor"),
-				    get_int(step, "pid"));
-	bool timed = get(step, "start");
-	struct moment *moment =
-		add_moment(story, MOMENT_STEP, lane,
-			   timed ? time_of(step, "start") : latest_time(story),
-			   xstrdup(get_text(step, "text")));
+	size_t lane = lane_of_actor(story, step->actor, step->pid);
+	struct moment *moment = add_moment(
+		story, MOMENT_STEP, lane,
+		step->answered ? bounded(step->start) : latest_time(story),
+		xstrdup(step->text));
 
-	story->lanes.v[lane].is_setup = get_bool(step, "setup");
+	story->lanes.v[lane].is_setup = step->setup;
 	moment->note = step_outcome(step);
-	moment->source = step;
-	end_moment(moment, timed ? time_of(step, "end") : NEVER);
+	moment->step = step;
+	end_moment(moment, step->answered ? bounded(step->end) : NEVER);
 	name_worker(story, step);
-	if (text_is(step, "outcome", "blocked"))
-		add_block(story, lane, index);
+	if (step->ending == ENDING_BLOCKED)
+		add_block(story, lane, step);
 }
 
-static bool ends_park(struct json_object *event)
+static long long end_of_park(const struct story *story,
+			     const struct event *park)
 {
-	return text_is(event, "kind", "resume") ||
-	       text_is(event, "kind", "timeout");
+	vec_for_each_after(event, park, &story->run->trace)
+		if (event->pid == park->pid && (event->kind == EVENT_RESUME ||
+						event->kind == EVENT_TIMEOUT))
+			return bounded(event->time);
+	return NEVER;
 }
 
-static void follow_park(struct story *story, struct moment *park, size_t index)
+static void follow_park(struct story *story, struct moment *park)
 {
-	long long pid = get_int(park->source, "pid");
-	struct json_object *event;
-
-	park->note = xstrdup(get_text(park->source, "detail"));
-	while ((event = item_of(story->run, "trace", ++index)))
-		if (get_int(event, "pid") == pid && ends_park(event))
-			break;
-	end_moment(park, event ? time_of(event, "time") : NEVER);
-	json_for_each(step, story->run, "steps") {
+	park->note = xstrdup(park->event->detail);
+	end_moment(park, end_of_park(story, park->event));
+	vec_for_each(step, &story->run->steps) {
 		if (parks_at(step, park->point) &&
-		    time_of(step, "end") >= park->start) {
-			park->source = step;
+		    bounded(step->end) >= park->start) {
+			park->step = step;
+			park->stack = &step->stack;
 			return;
 		}
 	}
 }
 
 /* The engine traces the end of its own removals. An actor's ends with a step. */
-static void follow_removal(struct story *story, struct moment *removal,
-			   size_t index)
+static long long end_of_removal(const struct story *story,
+				const struct moment *removal)
 {
-	long long pid = get_int(removal->source, "pid"), end = removal->start;
-	struct json_object *event;
+	long long end = removal->start;
+	int pid = removal->event->pid;
 
-	while ((event = item_of(story->run, "trace", ++index))) {
-		if (get_int(event, "pid") == pid &&
-		    text_is(event, "kind", "removed")) {
-			end_moment(removal, time_of(event, "time"));
-			return;
-		}
-	}
-	json_for_each(step, story->run, "steps") {
-		if (get_int(step, "pid") != pid ||
-		    time_of(step, "end") < removal->start)
+	vec_for_each_after(event, removal->event, &story->run->trace)
+		if (event->pid == pid && event->kind == EVENT_REMOVED)
+			return bounded(event->time);
+	vec_for_each(step, &story->run->steps) {
+		if (step->pid != pid || bounded(step->end) < removal->start)
 			continue;
-		end = step_returned(step) ? time_of(step, "end") : NEVER;
-		if (end != NEVER)
-			break;
+		if (step->ending == ENDING_RETURNED)
+			return bounded(step->end);
+		end = NEVER;
 	}
-	end_moment(removal, end);
+	return end;
 }
 
 /* Each wording takes the event's point and its detail, or the detail alone. */
 static const struct wording {
-	const char *event;
 	enum moment_kind kind;
 	bool at_point;
 	const char *format;
-} wordings[] = {
-	{ "park", MOMENT_PARK, true, PARKED "%s" },
-	{ "remove", MOMENT_ACTION, true, "at %s, triggers removal of %s" },
-	{ "fail", MOMENT_ACTION, true, "at %s, forced to return %s" },
-	{ "pass", MOMENT_EVENT, true, "passes %s (%s)" },
-	{ "resume", MOMENT_EVENT, true, "leaves %s (%s)" },
-	{ "timeout", MOMENT_EVENT, true, "times out at %s: %s" },
-	{ "removing", MOMENT_REMOVAL, false, "removing %s" },
-	{ "removed", MOMENT_EVENT, false, "%s is removed" },
-	{ "added", MOMENT_EVENT, false, "%s is added" },
+} wordings[EVENT_KINDS] = {
+	[EVENT_PARK] = { MOMENT_PARK, true, PARKED_AT "%s" },
+	[EVENT_REMOVE] = { MOMENT_ACTION, true,
+			   "at %s, triggers removal of %s" },
+	[EVENT_FAIL] = { MOMENT_ACTION, true, "at %s, forced to return %s" },
+	[EVENT_PASS] = { MOMENT_EVENT, true, "passes %s (%s)" },
+	[EVENT_RESUME] = { MOMENT_EVENT, true, "leaves %s (%s)" },
+	[EVENT_TIMEOUT] = { MOMENT_EVENT, true, "times out at %s: %s" },
+	[EVENT_REMOVING] = { MOMENT_REMOVAL, false, "removing %s" },
+	[EVENT_REMOVED] = { MOMENT_EVENT, false, "%s is removed" },
+	[EVENT_ADDED] = { MOMENT_EVENT, false, "%s is added" },
 };
 
-static char *describe_event(struct json_object *event, enum moment_kind *kind)
+static char *describe_event(const struct event *event)
 {
-	const char *detail = get_text(event, "detail");
+	const struct wording *wording = &wordings[event->kind];
 
-	for (size_t i = 0; i < ARRAY_SIZE(wordings); i++) {
-		const struct wording *wording = &wordings[i];
-
-		if (!text_is(event, "kind", wording->event))
-			continue;
-		*kind = wording->kind;
-		return xasprintf(wording->format,
-				 wording->at_point ? get_text(event, "point") :
-						     detail,
-				 detail);
-	}
-	*kind = MOMENT_EVENT;
-	return xasprintf("%s: %s", get_text(event, "kind"), detail);
+	if (!wording->format)
+		return xasprintf("%s: %s", event_names[event->kind],
+				 event->detail);
+	return xasprintf(wording->format,
+			 wording->at_point ? event->point : event->detail,
+			 event->detail);
 }
 
-static void add_event(struct story *story, struct json_object *event,
-		      size_t index)
+static void add_event(struct story *story, const struct event *event)
 {
-	size_t lane = lane_of_task(story, get_text(event, "task"),
-				   get_int(event, "pid"));
-	enum moment_kind kind;
-	char *label = describe_event(event, &kind);
-	struct moment *moment =
-		add_moment(story, kind, lane, time_of(event, "time"), label);
+	const struct wording *wording = &wordings[event->kind];
+	size_t lane = lane_of_task(story, event->task, event->pid);
+	struct moment *moment = add_moment(
+		story, wording->format ? wording->kind : MOMENT_EVENT, lane,
+		bounded(event->time), describe_event(event));
 
-	moment->point = get_text(event, "point");
-	moment->source = event;
-	if (kind == MOMENT_PARK)
-		follow_park(story, moment, index);
-	if (kind == MOMENT_REMOVAL)
-		follow_removal(story, moment, index);
+	moment->point = event->point;
+	moment->event = event;
+	if (moment->kind == MOMENT_PARK)
+		follow_park(story, moment);
+	if (moment->kind == MOMENT_REMOVAL)
+		end_moment(moment, end_of_removal(story, moment));
 }
 
 /* The step that drew report @index, or else the last that drew any. */
@@ -277,8 +240,7 @@ static const struct moment *reporting_step(const struct story *story,
 	const struct moment *found = NULL;
 
 	vec_for_each(moment, &story->moments) {
-		if (moment->kind != MOMENT_STEP ||
-		    !get_bool(moment->source, "reported"))
+		if (moment->kind != MOMENT_STEP || !moment->step->reported)
 			continue;
 		found = moment;
 		if (!index--)
@@ -288,10 +250,11 @@ static const struct moment *reporting_step(const struct story *story,
 }
 
 /* Most reports name their task, as "PID: 142 Comm: app". */
-static size_t lane_of_report(struct story *story, struct json_object *report,
+static size_t lane_of_report(struct story *story,
+			     const struct drawn_report *report,
 			     const struct moment *step)
 {
-	const char *pid = strstr(get_text(report, "text"), " PID: ");
+	const char *pid = strstr(report->text, " PID: ");
 	const char *comm = pid ? strstr(pid, " Comm: ") : NULL;
 	__autofree char *name = NULL;
 
@@ -307,32 +270,30 @@ static size_t lane_of_report(struct story *story, struct json_object *report,
 }
 
 /* A report's own time is on another clock, so its step places it. */
-static void add_report(struct story *story, struct json_object *report,
+static void add_report(struct story *story, const struct drawn_report *report,
 		       size_t index, long long clean_up)
 {
 	const struct moment *step = reporting_step(story, index);
 	long long time = step && !step->unfinished ? step->end : clean_up;
-	char *note = step ? xasprintf("during line %lld",
-				      get_int(step->source, "line")) :
+	char *note = step ? xasprintf("during line %d", step->step->line) :
 			    xstrdup("during clean-up");
 	struct moment *moment = add_moment(story, MOMENT_REPORT,
 					   lane_of_report(story, report, step),
-					   time,
-					   xstrdup(get_text(report, "title")));
+					   time, xstrdup(report->title));
 
 	moment->note = note;
-	moment->source = report;
+	moment->stack = &report->stack;
 }
 
-static void add_stuck(struct story *story, struct json_object *stuck,
+static void add_stuck(struct story *story, const struct stuck_task *stuck,
 		      long long clean_up)
 {
-	size_t lane = lane_of_actor(story, get_text(stuck, "actor"), 0);
+	size_t lane = lane_of_actor(story, stuck->actor, 0);
 	struct moment *moment = add_moment(story, MOMENT_REPORT, lane, clean_up,
-					   xstrdup(get_text(stuck, "title")));
+					   xstrdup(stuck->title));
 
 	moment->note = xstrdup("stuck for good, as rxerace found");
-	moment->source = stuck;
+	moment->stack = &stuck->stack;
 }
 
 /* Those at one time stay in the order in which they were added. */
@@ -359,19 +320,19 @@ static void arrange(struct story *story)
 	}
 }
 
-void story_read(struct story *story, struct json_object *run)
+void story_read(struct story *story, const struct run *run)
 {
 	long long clean_up;
 
 	*story = (struct story){ run };
-	json_for_each(step, run, "steps")
-		add_step(story, step, step_index);
-	json_for_each(event, run, "trace")
-		add_event(story, event, event_index);
+	vec_for_each(step, &run->steps)
+		add_step(story, step);
+	vec_for_each(event, &run->trace)
+		add_event(story, event);
 	clean_up = latest_time(story) + NOMINAL_NS;
-	json_for_each(report, run, "reports")
-		add_report(story, report, report_index, clean_up);
-	json_for_each(stuck, run, "stuck")
+	vec_for_each(report, &run->reports)
+		add_report(story, report, report - run->reports.v, clean_up);
+	vec_for_each(stuck, &run->stuck)
 		add_stuck(story, stuck, clean_up);
 	if (story->moments.n)
 		arrange(story);
@@ -409,8 +370,8 @@ struct interval interval_of(const struct story *story,
 /* A step's stack is shown with the park or block that it ends in. */
 void put_frames(struct buf *out, const struct moment *moment)
 {
-	if (moment->kind == MOMENT_STEP)
+	if (!moment->stack)
 		return;
-	json_for_each(frame, moment->source, "stack")
-		buf_printf(out, "%s\n", json_object_get_string(frame));
+	strv_for_each(frame, moment->stack)
+		buf_printf(out, "%s\n", *frame);
 }

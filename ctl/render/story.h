@@ -25,7 +25,7 @@ extern const char *const moment_kind_names[MOMENT_KIND_COUNT];
  * @unfinished: the run holds no end for it, so @end is the story's
  * @note: how it ended, or where it fell
  * @point: the scenario's name for the point that it happened at, or ""
- * @source: the step, event or report, whose "stack" is the task's
+ * @step: the step that it is, or ends; may be NULL, as may @event and @stack
  */
 struct moment {
 	enum moment_kind kind;
@@ -36,7 +36,9 @@ struct moment {
 	char *label;
 	char *note;
 	const char *point;
-	struct json_object *source;
+	const struct taken_step *step;
+	const struct event *event;
+	const struct strv *stack;
 	size_t serial;
 };
 
@@ -49,13 +51,13 @@ struct lane {
 
 /* It borrows from @run. @moments are in order of their start. */
 struct story {
-	struct json_object *run;
+	const struct run *run;
 	VEC(struct lane) lanes;
 	VEC(struct moment) moments;
 	long long length;
 };
 
-void story_read(struct story *story, struct json_object *run);
+void story_read(struct story *story, const struct run *run);
 void story_free(struct story *story);
 #define __autostory __cleanup(story_free)
 
@@ -67,8 +69,6 @@ struct interval {
 /* A moment's time, less what it shares with a park that it straddles. */
 struct interval interval_of(const struct story *story,
 			    const struct moment *moment);
-/* The step's actor is back from the kernel: it is not parked or blocked. */
-bool step_returned(struct json_object *step);
 /* Appends the frames of a moment's stack, one a line. */
 void put_frames(struct buf *out, const struct moment *moment);
 

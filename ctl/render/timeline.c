@@ -82,28 +82,28 @@ static void put_details(struct buf *out, const char *summary, const char *text)
 
 static void put_outcome(struct buf *out, const struct moment *moment)
 {
-	struct json_object *step = moment->source;
-	bool as_written = get_bool(step, "as_written");
+	const struct taken_step *step = moment->step;
+	bool as_written = step->as_written;
 
-	buf_printf(out, "<br><small>line %lld</small> <span%s>&rarr; ",
-		   get_int(step, "line"), as_written ? "" : " class=\"wrong\"");
+	buf_printf(out, "<br><small>line %d</small> <span%s>&rarr; ",
+		   step->line, as_written ? "" : " class=\"wrong\"");
 	put_markup(out, "%s", moment->note);
-	if (!as_written && *get_text(step, "expected"))
-		put_markup(out, " (expected %s)", get_text(step, "expected"));
-	if (get_bool(step, "window_gone"))
+	if (!as_written && *step->expected)
+		put_markup(out, " (expected %s)", step->expected);
+	if (step->window_gone)
 		buf_puts(out, " (the window is gone)");
 	buf_puts(out, "</span>");
-	put_details(out, "output", get_text(step, "output"));
+	put_details(out, "output", step->output ?: "");
 }
 
 static void put_remarks(struct buf *out, const struct moment *moment,
-			struct json_object *points)
+			const struct pairs *points)
 {
 	__autostrv struct strv remarks = {};
 	__autofree char *text = NULL;
 
-	if (*get_text(points, moment->point))
-		strv_add(&remarks, get_text(points, moment->point));
+	if (*pairs_get(points, moment->point))
+		strv_add(&remarks, pairs_get(points, moment->point));
 	if (moment->note)
 		strv_add(&remarks, moment->note);
 	if (moment->unfinished)
@@ -120,7 +120,7 @@ static void put_remarks(struct buf *out, const struct moment *moment,
 }
 
 static void put_card(struct buf *out, const struct moment *moment,
-		     struct json_object *points)
+		     const struct pairs *points)
 {
 	__autobuf struct buf stack = {};
 
@@ -139,7 +139,7 @@ static void put_card(struct buf *out, const struct moment *moment,
 /* @waits holds each lane's latest park or block, whose rail runs down it. */
 static void put_row(struct buf *out, const struct story *story,
 		    const struct moment *moment, const struct moment **waits,
-		    struct json_object *points)
+		    const struct pairs *points)
 {
 	buf_printf(out, "<tr><td>%.1f</td>", milliseconds(moment->start));
 	for (size_t lane = 0; lane < story->lanes.n; lane++) {
@@ -160,7 +160,7 @@ static void put_row(struct buf *out, const struct story *story,
 }
 
 static void put_order(struct buf *out, const struct story *story,
-		      struct json_object *points)
+		      const struct pairs *points)
 {
 	__autofree const struct moment **waits =
 		xzalloc(story->lanes.n * sizeof(const struct moment *));
@@ -180,48 +180,47 @@ static void put_order(struct buf *out, const struct story *story,
 	buf_puts(out, "</table></div>\n");
 }
 
-static void put_header(struct buf *out, struct json_object *result)
+static void put_header(struct buf *out, const struct result *result)
 {
 	__autofree char *summary = result_summary(result);
 	__autofree char *kernel = kernel_summary(result);
 
-	page_begin(out, get_text(result, "scenario"));
-	put_element(out, "p id=\"title\"", get_text(result, "title"));
+	page_begin(out, result->scenario);
+	put_element(out, "p id=\"title\"", result->title);
 	put_element(out, "p class=\"dim\"", kernel);
 	buf_printf(out, "\n<p id=\"verdict\" class=\"box %s\">",
-		   verdict_names[verdict_of(result)]);
+		   verdict_names[result->verdict]);
 	put_markup(out, "%s", summary);
 	buf_puts(out, "</p>\n");
-	json_for_each(note, result, "notes")
-		put_element(out, "p", json_object_get_string(note));
+	vec_for_each(note, &result->notes)
+		put_element(out, "p", *note);
 }
 
-static void put_texts(struct buf *out, struct json_object *result)
+static void put_texts(struct buf *out, const struct result *result)
 {
-	struct json_object *run = get(result, "run");
+	const struct run *run = result->run;
 	__autobuf struct buf transcript = {};
 	__autobuf struct buf diagram = {};
 
 	buf_puts(out, "<h2>As text</h2>\n");
-	json_for_each(report, run, "reports")
-		put_details(out, get_text(report, "title"),
-			    get_text(report, "text"));
+	vec_for_each(report, &run->reports)
+		put_details(out, report->title, report->text);
 	render_diagram(&diagram, result);
 	put_details(out, "Diagram for a commit message", buf_str(&diagram));
 	render_transcript(&transcript, result);
 	put_details(out, "Transcript", transcript.data);
-	put_details(out, "Kernel log", get_text(run, "log"));
+	put_details(out, "Kernel log", run->log);
 }
 
-void render_timeline(struct buf *out, struct json_object *result)
+void render_timeline(struct buf *out, const struct result *result)
 {
 	__autostory struct story story = {};
 
-	story_read(&story, get(result, "run"));
+	story_read(&story, result->run);
 	put_header(out, result);
 	if (story.moments.n) {
 		put_overview(out, &story);
-		put_order(out, &story, get(result, "points"));
+		put_order(out, &story, &result->points);
 	} else {
 		put_element(out, "p", "No step was taken.");
 	}

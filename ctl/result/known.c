@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A list of open bugs: on each line a scenario's name and a report's title. */
 #include <stdlib.h>
 #include <string.h>
 
-#include "result/result.h"
+#include "result/known.h"
 #include "scenario/detector.h"
 #include "util/file.h"
 
@@ -58,80 +57,72 @@ static bool is_listed(const struct known_list *known, const char *scenario,
 }
 
 /* A result that does not list them is older, and its flavor tells. */
-static unsigned int detectors_of_result(struct json_object *result)
+static unsigned int detectors_of_result(const struct result *result)
 {
-	__autostrv struct strv names = {};
-
-	if (!get(result, "detectors"))
-		return detectors_of_flavor(flavor_by_name(
-			get_text(get(result, "kernel"), "flavor")));
-	get_strings(result, "detectors", &names);
-	return detectors_by_names(&names);
+	if (result->has_detectors)
+		return detectors_by_names(&result->detectors);
+	return result->kernel ? detectors_of_flavor(result->kernel->flavor) : 0;
 }
 
 /* A line names this very scenario, and the kernel could have shown each such. */
-static bool has_gone(const struct known_list *known, struct json_object *result)
+static bool has_gone(const struct known_list *known,
+		     const struct result *result)
 {
 	unsigned int set = detectors_of_result(result);
 	bool named = false;
 
 	vec_for_each(bug, known) {
-		if (!strieq(bug->scenario, get_text(result, "scenario")))
+		if (!strieq(bug->scenario, result->scenario))
 			continue;
 		if (!detectors_include(set, detector_of_title(bug->title)))
 			return false;
 		named = true;
 	}
-	return named && verdict_of(result) == VERDICT_CLEAN &&
-	       !get(result, "blind");
+	return named && result->verdict == VERDICT_CLEAN && !result->blind;
 }
 
-static bool lists_all(const struct known_list *known, const char *scenario,
-		      struct json_object *faults)
+static bool lists_all_faults(const struct known_list *known,
+			     const struct result *result)
 {
-	json_object_object_foreach(faults, title, count)
-		if (!is_listed(known, scenario, title))
+	vec_for_each(fault, &result->faults)
+		if (!is_listed(known, result->scenario, fault->name))
 			return false;
-	return json_object_object_length(faults);
+	return result->faults.n;
 }
 
 /* With no faults to go by, each report must be listed, and each failed run's. */
 static bool excuses_older_result(const struct known_list *known,
-				 struct json_object *result)
+				 const struct result *result)
 {
-	const char *scenario = get_text(result, "scenario");
-	long long failed = result_count(result, VERDICT_REPRODUCED) +
-			   result_count(result, VERDICT_UNEXPECTED) +
-			   result_count(result, VERDICT_HUNG);
-	long long listed = 0;
+	long long failed = result->verdicts[VERDICT_REPRODUCED] +
+			   result->verdicts[VERDICT_UNEXPECTED] +
+			   result->verdicts[VERDICT_HUNG];
+	long long unlisted = failed;
 
-	json_for_each(report, result, "reports")
-		if (!is_listed(known, scenario, get_text(report, "title")))
+	vec_for_each(report, &result->reports)
+		if (!is_listed(known, result->scenario, report->title))
 			return false;
-	json_object_object_foreach(get(result, "bugs"), title, count)
-		if (is_listed(known, scenario, title))
-			listed += json_object_get_int64(count);
-	return failed && listed >= failed;
+	vec_for_each(bug, &result->bugs)
+		if (unlisted > 0 && bug->count > 0 &&
+		    is_listed(known, result->scenario, bug->name))
+			unlisted -= bug->count;
+	return failed && unlisted <= 0;
 }
 
-void known_apply(const struct known_list *known, struct json_object *result)
+void known_apply(const struct known_list *known, struct result *result)
 {
-	struct json_object *faults = get(result, "faults");
+	bool listed = result->has_faults ? lists_all_faults(known, result) :
+					   excuses_older_result(known, result);
 
-	if (has_gone(known, result)) {
-		set_text(result, "known", "gone");
-	} else if (!json_object_is_type(faults, json_type_object)) {
-		if (excuses_older_result(known, result))
-			set_text(result, "known", "open");
-	} else if (lists_all(known, get_text(result, "scenario"), faults)) {
-		if (get(result, "besides"))
-			result_add_note(
-				result,
+	if (has_gone(known, result))
+		result->known = KNOWN_GONE;
+	else
+		result->known = listed && !result->besides ? KNOWN_OPEN :
+							     KNOWN_UNLISTED;
+	if (listed && result->besides)
+		result_add_note(result,
 				"the known bug does not explain this: %s",
-				get_text(result, "besides"));
-		else
-			set_text(result, "known", "open");
-	}
+				result->besides);
 }
 
 void known_free(struct known_list *known)

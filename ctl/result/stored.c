@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Reading back results that were saved. */
 #include <math.h>
+#include <stdlib.h>
 
-#include "result/result.h"
+#include "result/suite.h"
+#include "util/json.h"
 
 static bool has(struct json_object *object, const char *key, json_type type)
 {
@@ -16,19 +18,27 @@ static bool is_number(struct json_object *object, const char *key)
 		isfinite(get_double(object, key)));
 }
 
+static int verdict_of(struct json_object *result)
+{
+	return name_index(verdict_names, VERDICT_COUNT,
+			  get_text(result, "verdict"));
+}
+
 static bool counts_add_up(struct json_object *result)
 {
+	struct json_object *counts = get(result, "verdicts");
 	long long left = get_int(result, "runs");
 
 	for (int verdict = 0; verdict < VERDICT_COUNT; verdict++) {
-		long long count = result_count(result, verdict);
+		const char *name = verdict_names[verdict];
+		long long count = get_int(counts, name);
 
 		if (count < 0 || count > left ||
-		    (count && verdict > (int)verdict_of(result)))
+		    (count && verdict > verdict_of(result)))
 			return false;
 		left -= count;
 	}
-	return !left && result_count(result, verdict_of(result));
+	return !left && get_int(counts, verdict_names[verdict_of(result)]);
 }
 
 /* Only what a verdict rests on is checked. Renderers take the rest as it is. */
@@ -36,7 +46,7 @@ static const char *flaw_of(struct json_object *result)
 {
 	if (!has(result, "scenario", json_type_string))
 		return "has no \"scenario\"";
-	if (!text_is(result, "verdict", verdict_names[verdict_of(result)]))
+	if (verdict_of(result) < 0)
 		return "has no \"verdict\" that rxerace knows";
 	if (!counts_add_up(result))
 		return "has \"verdicts\" that disagree with its \"runs\" or \"verdict\"";
@@ -71,15 +81,17 @@ static int check_suite(const char *path, struct json_object *suite)
 	return 0;
 }
 
-struct json_object *suite_load(const char *path)
+struct suite *suite_load(const char *path)
 {
 	__autojson struct json_object *raw = json_load(path);
 	/* The parser lets bytes through that are not UTF-8. */
-	__autojson struct json_object *text = new_text(json_line(raw));
-	__autojson struct json_object *suite =
-		json_tokener_parse(json_object_get_string(text));
+	__autofree char *text = valid_utf8(json_line(raw));
+	__autojson struct json_object *json = json_tokener_parse(text);
+	struct suite *suite;
 
-	if (!suite || check_suite(path, suite))
+	if (!json || check_suite(path, json))
 		return NULL;
-	return json_object_get(suite);
+	suite = xzalloc(sizeof(*suite));
+	codec_decode(&suite_codec, suite, json, true);
+	return suite;
 }

@@ -2,7 +2,7 @@
 /* Completing a lost guest's log from its console. */
 #include <stdlib.h>
 
-#include "result/result.h"
+#include "running/exchange.h"
 
 /* Timestamps count microseconds, and are compared as floating point. */
 #define HALF_A_TICK 5e-7

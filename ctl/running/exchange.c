@@ -2,8 +2,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "protocol/layout.h"
 #include "running/exchange.h"
-#include "running/health.h"
 #include "scenario/detector.h"
 
 #define MAX_LOG_MIB 64
@@ -18,7 +18,7 @@ static void protocol_error(struct exchange *exchange, const char *what)
 static const struct step *next_step(const struct exchange *exchange)
 {
 	const struct scenario *scenario = exchange->scenario;
-	size_t done = count_of(exchange->run, "steps");
+	size_t done = exchange->run->steps.n;
 
 	for (int setup = 1; scenario && setup >= 0; setup--)
 		vec_for_each(step, &scenario->steps)
@@ -27,89 +27,103 @@ static const struct step *next_step(const struct exchange *exchange)
 	return NULL;
 }
 
-static struct json_object *add_step(struct exchange *exchange,
-				    const struct step *step)
+static struct taken_step *add_step(struct exchange *exchange,
+				   const struct step *step)
 {
-	struct json_object *item =
-		append(exchange->run, "steps", json_object_new_object());
+	struct taken_step *taken = vec_push(&exchange->run->steps);
 
-	set_int(item, "line", step->line);
-	set_text(item, "actor", exchange->scenario->actors.v[step->actor].name);
-	set_text(item, "text", step->text);
-	set_text(item, "expected", step->expected ?: "");
-	set_bool(item, "setup", step->is_setup);
-	return item;
+	*taken = (struct taken_step){
+		.line = step->line,
+		.actor =
+			xstrdup(exchange->scenario->actors.v[step->actor].name),
+		.text = xstrdup(step->text),
+		.expected = xstrdup(step->expected ?: ""),
+		.setup = step->is_setup,
+	};
+	return taken;
 }
 
 /*
- * Marks the latest step if it drew a report, and says if the run can go on. A
- * warning does no damage itself, but one that comes with another, or with a
- * wrong outcome, shows a kernel whose next step may well do some.
+ * Marks @step if it drew a report, and says if the run can go on. A warning
+ * does no damage itself, but one that comes with another, or with a wrong
+ * outcome, shows a kernel whose next step may well do some.
  */
-static bool check_new_log(struct exchange *exchange)
+static bool check_new_log(struct exchange *exchange, struct taken_step *step)
 {
-	struct json_object *run = exchange->run;
-	struct json_object *step =
-		item_of(run, "steps", count_of(run, "steps") - 1);
 	__cleanup(report_list_free) struct report_list reports = {};
 
-	run_reports(&reports, run, buf_str(&exchange->log) + exchange->checked);
+	run_reports(&reports, exchange->run,
+		    buf_str(&exchange->log) + exchange->checked);
 	exchange->checked = exchange->log.len;
-	if (!step || !reports.n)
-		return true;
-	set_bool(step, "reported", true);
-	return reports.n == 1 && !report_damages_kernel(reports.v) &&
-	       get_bool(step, "as_written");
+	step->reported = reports.n;
+	return !reports.n || (reports.n == 1 && step->as_written &&
+			      !report_damages_kernel(reports.v));
 }
 
-static bool take_step(struct exchange *exchange, struct json_object *message)
+static bool names_what_exists(const struct scenario *scenario,
+			      const struct outcome *got)
 {
-	const struct step *step = next_step(exchange);
-	struct json_object *item;
+	return got->kind != OUTCOME_PARKED ||
+	       ((size_t)got->point < scenario->points.n &&
+		(got->worker == NONE ||
+		 (size_t)got->worker < scenario->actors.n));
+}
 
-	if (!step ||
-	    get_int(message, "index") != step - exchange->scenario->steps.v) {
+static bool take_step(struct exchange *exchange, const struct step_facts *facts)
+{
+	const struct scenario *scenario = exchange->scenario;
+	const struct step *step = next_step(exchange);
+	struct taken_step *taken;
+
+	if (!step || step != vec_at(&scenario->steps, facts->index) ||
+	    !names_what_exists(scenario, &facts->got)) {
 		protocol_error(exchange, "a step came out of turn");
 		return false;
 	}
-	item = add_step(exchange, step);
-	json_object_object_foreach(message, key, value)
-		set(item, key, json_object_get(value));
-	set_int(item, "log_end", (long long)exchange->log.len);
-	exchange->begun |= count_of(exchange->run, "steps") ==
-			   scenario_setup_steps(exchange->scenario);
-	return check_new_log(exchange);
-}
-
-static bool take_begun(struct exchange *exchange, struct json_object *message)
-{
-	exchange->begun = true;
-	return true;
+	taken = add_step(exchange, step);
+	if (facts->not_taken)
+		step_set_not_taken(taken);
+	else
+		step_set_outcome(taken, scenario, &facts->got);
+	vec_for_each(field, &facts->fields)
+		pairs_set(&taken->fields, field->name, field->value);
+	replace_text(&taken->output, facts->output);
+	if (facts->stack)
+		stack_from_text(&taken->stack, facts->stack);
+	taken->as_written = facts->as_written;
+	taken->window_gone = facts->window_gone;
+	taken->answered = true;
+	taken->index = facts->index;
+	taken->pid = facts->pid;
+	taken->start = facts->start;
+	taken->end = facts->end;
+	taken->log_end = exchange->log.len;
+	exchange->begun |= exchange->run->steps.n ==
+			   scenario_setup_steps(scenario);
+	return check_new_log(exchange, taken);
 }
 
 /* The kernel numbers its records from 0, and skips none. */
 static long long count_lost_records(struct guest_state *guest,
-				    struct json_object *message)
+				    const struct log_records *log)
 {
-	long long next = get_int(message, "last") + 1;
-	long long lost =
-		next - guest->next_record - get_int(message, "records");
+	long long lost = log->last + 1 - guest->next_record - log->records;
 
-	guest->next_record = next;
-	guest->log_time = (double)get_int(message, "time") / 1e6;
+	guest->next_record = log->last + 1;
+	guest->log_time = (double)log->time / 1e6;
 	return lost;
 }
 
-static bool take_log(struct exchange *exchange, struct json_object *message)
+static bool take_log(struct exchange *exchange, const struct log_records *log)
 {
-	long long lost = count_lost_records(exchange->guest, message);
+	long long lost = count_lost_records(exchange->guest, log);
 
 	if (lost)
 		run_add_problem(
 			exchange->run, VERDICT_ERROR, 0,
 			"the kernel's log overflowed, and %lld lines were lost; a step may print %d MiB, unless the boot option log_buf_len allows more",
 			lost, GUEST_LOG_MIB);
-	buf_puts(&exchange->log, get_text(message, "text"));
+	buf_puts(&exchange->log, log->text);
 	if (exchange->log.len >> 20 < MAX_LOG_MIB)
 		return true;
 	run_add_problem(exchange->run, VERDICT_ERROR, 0,
@@ -126,174 +140,142 @@ void exchange_begin(struct exchange *exchange)
 		return;
 	buf_puts(&exchange->log, buf_str(&guest->boot_log));
 	exchange->checked = exchange->log.len;
-	if (exchange->log.len)
-		set_int(exchange->run, "boot_end",
-			(long long)exchange->log.len);
+	exchange->run->boot_end = exchange->log.len;
 	health_at_start(guest, exchange->run);
 }
 
-static bool take_boot(struct exchange *exchange, struct json_object *message)
+static void take_boot(struct exchange *exchange, const struct boot_facts *boot)
 {
 	struct guest_state *guest = exchange->guest;
-	long long lost = count_lost_records(guest, message);
+	long long lost = count_lost_records(guest, &boot->log);
 
-	health_at_boot(guest, message, exchange->owns_guest);
+	health_at_boot(guest, boot, exchange->owns_guest);
 	guest->boot_log_lost = lost && exchange->owns_guest;
 	guest->has_booted = true;
 	exchange_begin(exchange);
-	return true;
 }
 
 /* It is the kernel's report, though it comes from a file and not the log. */
-static bool take_kmemleak(struct exchange *exchange,
-			  struct json_object *message)
+static void take_kmemleak(struct exchange *exchange, const char *text)
 {
-	buf_puts(&exchange->log, get_text(message, "text"));
-	set_bool(get(exchange->run, "audit"), "kmemleak", true);
-	return true;
+	buf_puts(&exchange->log, text);
+	if (exchange->run->audit)
+		exchange->run->audit->kmemleak = true;
 }
 
-static bool take_tasks(struct exchange *exchange, struct json_object *message)
+static void take_stuck(struct run *run, const struct stuck_facts *facts)
 {
-	set_text(exchange->run, "tasks", get_text(message, "text"));
-	return true;
+	struct stuck_task *stuck = vec_push(&run->stuck);
+
+	stuck->actor = xstrdup(facts->actor);
+	stuck->line = facts->line;
+	stack_from_text(&stuck->stack, facts->stack);
 }
 
-static bool take_problem(struct exchange *exchange, struct json_object *message)
+static bool has_pending(const struct run *run, const char *name)
 {
-	set_int(message, "step", (long long)count_of(exchange->run, "steps"));
-	return true;
-}
-
-static bool take_pending(struct exchange *exchange, struct json_object *message)
-{
-	json_for_each(known, exchange->run, "pending")
-		if (text_is(known, "name", get_text(message, "name")))
+	vec_for_each(pending, &run->pending)
+		if (streq(pending->name, name))
 			return true;
-	append(exchange->run, "pending", json_object_get(message));
-	return true;
+	return false;
 }
 
-/*
- * @facts: the members that it must have
- * @list: the run's list that it joins, or NULL
- * @take: returns false to give the request up; may be NULL
- */
-static const struct message_type {
-	const char *name;
-	const char *facts;
-	const char *list;
-	bool (*take)(struct exchange *exchange, struct json_object *message);
-} message_types[] = {
-	{ "log", "text last records time", NULL, take_log },
-	{ "trace", "time pid kind point", "trace" },
-	{ "step", "index outcome as_written", NULL, take_step },
-	{ "begun", "", NULL, take_begun },
-	{ "boot", "text last records time detectors lockdep taint", NULL,
-	  take_boot },
-	{ "calls", "index text", "calls" },
-	{ "kmemleak", "text", NULL, take_kmemleak },
-	{ "left", "kind name count", "left" },
-	{ "pending", "kind name due endless", NULL, take_pending },
-	{ "problem", "verdict line text", "problems", take_problem },
-	{ "stuck", "actor line stack", "stuck" },
-	{ "tasks", "text", NULL, take_tasks },
-};
-
-static bool has_facts(struct json_object *message, const char *facts)
+bool exchange_take(struct exchange *exchange, struct message *message)
 {
-	__autostrv struct strv keys = {};
-
-	strv_split(&keys, facts, " ");
-	strv_for_each(key, &keys)
-		if (!get(message, *key))
-			return false;
-	return true;
-}
-
-static void parse_stack(struct json_object *message)
-{
-	__autostrv struct strv stack = {};
-
-	if (!get(message, "stack"))
-		return;
-	stack_from_text(&stack, get_text(message, "stack"));
-	set_strings(message, "stack", &stack);
-}
-
-bool exchange_take(struct exchange *exchange, struct json_object *message)
-{
-	const struct message_type *type = NULL;
+	struct run *run = exchange->run;
 
 	exchange->received++;
-	for (size_t i = 0; !type && i < ARRAY_SIZE(message_types); i++)
-		if (text_is(message, "is", message_types[i].name))
-			type = &message_types[i];
-	if (!type || !has_facts(message, type->facts)) {
+	switch (message->kind) {
+	case MESSAGE_STEP:
+		return take_step(exchange, &message->step);
+	case MESSAGE_LOG:
+		return take_log(exchange, &message->log);
+	case MESSAGE_BOOT:
+		take_boot(exchange, &message->boot);
+		break;
+	case MESSAGE_BEGUN:
+		exchange->begun = true;
+		break;
+	case MESSAGE_TRACE:
+		*vec_push(&run->trace) = take_over(&message->event);
+		break;
+	case MESSAGE_CALLS:
+		*vec_push(&run->calls) = take_over(&message->calls);
+		break;
+	case MESSAGE_LEFT:
+		*vec_push(&run->left) = take_over(&message->leak);
+		break;
+	case MESSAGE_PENDING:
+		if (!has_pending(run, message->pending.name))
+			*vec_push(&run->pending) = take_over(&message->pending);
+		break;
+	case MESSAGE_PROBLEM:
+		message->problem.step = run->steps.n;
+		*vec_push(&run->problems) = take_over(&message->problem);
+		break;
+	case MESSAGE_STUCK:
+		take_stuck(run, &message->stuck);
+		break;
+	case MESSAGE_TASKS:
+		replace_text(&run->tasks, message->plain.text);
+		break;
+	case MESSAGE_KMEMLEAK:
+		take_kmemleak(exchange, message->plain.text);
+		break;
+	default:
 		protocol_error(exchange, "one is garbled");
 		return false;
 	}
-	json_object_object_del(message, "is");
-	parse_stack(message);
-	if (type->list)
-		append(exchange->run, type->list, json_object_get(message));
-	return !type->take || type->take(exchange, message);
+	return true;
 }
 
-void exchange_take_done(struct exchange *exchange, struct json_object *done)
+void exchange_take_done(struct exchange *exchange,
+			const struct done_facts *done)
 {
-	if (!has_facts(done, "sent taint broken") ||
-	    get_int(done, "sent") != (long long)exchange->received)
+	if (done->sent != exchange->received)
 		protocol_error(exchange, "one is missing");
 	else if (!exchange->guest->has_booted)
 		protocol_error(exchange, "nothing was said of the boot");
 	exchange->received = 0;
 }
 
-static bool is_skipped(struct json_object *run)
+static void require_quiet(struct exchange *exchange,
+			  const struct done_facts *done)
 {
-	json_for_each(problem, run, "problems")
-		if (verdict_of(problem) == VERDICT_SKIPPED)
-			return true;
-	return false;
-}
-
-static void require_quiet(struct exchange *exchange, struct json_object *done)
-{
-	struct json_object *run = exchange->run;
-
-	if (get_bool(done, "broken") ? !count_of(run, "problems") :
-				       !get_bool(done, "quiet"))
+	if (done->broken ? !exchange->run->problems.n : !done->quiet)
 		protocol_error(exchange,
 			       "it did not wait for what was pending");
-	health_at_end(exchange->guest, run, done, buf_str(&exchange->log));
+	health_at_end(exchange->guest, exchange->run, done,
+		      buf_str(&exchange->log));
 }
 
-void exchange_end_run(struct exchange *exchange, struct json_object *done)
+void exchange_end_run(struct exchange *exchange, const struct done_facts *done)
 {
-	if (is_skipped(exchange->run))
+	if (run_has_problem(exchange->run, VERDICT_SKIPPED))
 		return;
-	if (next_step(exchange) && !get_bool(done, "broken"))
+	if (next_step(exchange) && !done->broken)
 		protocol_error(exchange, "a step has no outcome");
-	set_bool(exchange->run, "finished", !next_step(exchange));
+	exchange->run->finished = !next_step(exchange);
 	require_quiet(exchange, done);
 }
 
-void exchange_end_audit(struct exchange *exchange, struct json_object *done)
+void exchange_end_audit(struct exchange *exchange,
+			const struct done_facts *done)
 {
-	struct json_object *audit = get(exchange->run, "audit");
+	struct audit *audit = exchange->run->audit;
 
 	require_quiet(exchange, done);
-	if (get_bool(done, "broken"))
+	if (done->broken)
 		return;
-	if (!has_facts(done, "loaded accounted") ||
+	if (!done->audited ||
 	    (exchange->guest->detectors & BIT(DETECTOR_KMEMLEAK) &&
-	     !get(audit, "kmemleak")))
+	     !audit->kmemleak))
 		protocol_error(exchange, "part of the audit is missing");
-	set_bool(audit, "unloaded", exchange->owns_guest);
-	set_bool(audit, "accounted", get_bool(done, "accounted"));
+	audit->ended = true;
+	audit->unloaded = exchange->owns_guest;
+	audit->accounted = done->accounted;
 	if (exchange->owns_guest)
-		set(audit, "loaded", json_object_get(get(done, "loaded")));
+		strv_add_all(&audit->loaded, &done->loaded);
 }
 
 /*
@@ -304,7 +286,8 @@ void exchange_lose(struct exchange *exchange, const char *console,
 		   double seconds, bool in_run)
 {
 	const struct step *step = in_run ? next_step(exchange) : NULL;
-	struct json_object *run = exchange->run, *item;
+	struct run *run = exchange->run;
+	struct taken_step *taken;
 
 	log_add_console(&exchange->log, console, exchange->guest->log_time);
 	if (!exchange->begun)
@@ -317,11 +300,9 @@ void exchange_lose(struct exchange *exchange, const char *console,
 		run_add_problem(run, VERDICT_ERROR, 0, "the guest stopped");
 	if (!step)
 		return;
-	item = add_step(exchange, step);
-	set_text(item, "outcome",
-		 seconds ? "the guest hung" : "the guest died");
-	set_bool(item, "as_written", false);
-	check_new_log(exchange);
+	taken = add_step(exchange, step);
+	step_set_lost(taken, seconds);
+	check_new_log(exchange, taken);
 }
 
 void exchange_free(struct exchange *exchange)

@@ -6,7 +6,7 @@
 #ifndef RXERACE_EXCHANGE_H
 #define RXERACE_EXCHANGE_H
 
-#include "result/result.h"
+#include "running/health.h"
 
 /*
  * struct exchange - what is gathered for one run, over one request or several
@@ -20,7 +20,7 @@ struct exchange {
 	struct guest_state *guest;
 	bool owns_guest;
 	const struct scenario *scenario;
-	struct json_object *run;
+	struct run *run;
 	struct buf log;
 	size_t checked;
 	size_t received;
@@ -29,16 +29,21 @@ struct exchange {
 
 /* Puts the boot's log and faults, if it had any, at the start of the run. */
 void exchange_begin(struct exchange *exchange);
-/* Any message but "done". Returns false if the request must be given up. */
-bool exchange_take(struct exchange *exchange, struct json_object *message);
+/* Any message but "done", which it may empty. Returns false if the request must be given up. */
+bool exchange_take(struct exchange *exchange, struct message *message);
 /* Holds the "done" of any request against the messages before it. */
-void exchange_take_done(struct exchange *exchange, struct json_object *done);
+void exchange_take_done(struct exchange *exchange,
+			const struct done_facts *done);
 /* The further facts that end a run, and an audit. */
-void exchange_end_run(struct exchange *exchange, struct json_object *done);
-void exchange_end_audit(struct exchange *exchange, struct json_object *done);
+void exchange_end_run(struct exchange *exchange, const struct done_facts *done);
+void exchange_end_audit(struct exchange *exchange,
+			const struct done_facts *done);
 /* The guest has died, or has been silent for @seconds, with @console. */
 void exchange_lose(struct exchange *exchange, const char *console,
 		   double seconds, bool in_run);
 void exchange_free(struct exchange *exchange);
+
+/* console.c: @forwarded is the time of the last line that the agent sent. */
+void log_add_console(struct buf *log, const char *console, double forwarded);
 
 #endif

@@ -7,29 +7,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "result/result.h"
+#include "running/judge.h"
+
+#define NEVER SIZE_MAX
 
 /*
  * struct causes - what the run's own reports, not the boot's, explain
- * @first: the step of the earliest, or -1 if there is none
- * @damage: that of the earliest which damaged the kernel, or -1
+ * @first: the step of the earliest, or NEVER if there is none
+ * @damage: that of the earliest which damaged the kernel, or NEVER
  * @hang: one is itself about a wait that does not end
  * @leak: one came as a device was taken down, so something still held part of it
  */
 struct causes {
-	long long first;
-	long long damage;
+	size_t first;
+	size_t damage;
 	bool hang;
 	bool leak;
 };
-
-static void add_fault(struct json_object *run, const char *title)
-{
-	json_for_each(known, run, "faults")
-		if (streq(json_object_get_string(known), title))
-			return;
-	append(run, "faults", new_text(title));
-}
 
 static bool takes_device_down(const struct report *report)
 {
@@ -45,23 +39,22 @@ static bool takes_device_down(const struct report *report)
 	return report->kind == REPORT_NETDEV_LEAK;
 }
 
-static void add_reports(struct json_object *run,
-			const struct report_list *reports,
+static void add_reports(struct run *run, const struct report_list *reports,
 			struct causes *causes)
 {
-	json_for_each(item, run, "reports") {
-		const struct report *report = &reports->v[item_index];
-		long long step = get_int(item, "step");
+	for (size_t i = 0; i < reports->n; i++) {
+		const struct drawn_report *drawn = &run->reports.v[i];
+		const struct report *report = &reports->v[i];
 
-		if (causes->damage < 0 &&
+		if (causes->damage == NEVER &&
 		    !(causes->leak && report->kind == REPORT_LEAK))
-			add_fault(run, report->title);
-		if (get_bool(item, "boot") || report->kind == REPORT_LEAK)
+			strv_add_unique(&run->faults, report->title);
+		if (drawn->boot || report->kind == REPORT_LEAK)
 			continue;
-		if (causes->first < 0)
-			causes->first = step;
-		if (causes->damage < 0 && report_damages_kernel(report))
-			causes->damage = step;
+		if (causes->first == NEVER)
+			causes->first = drawn->step;
+		if (causes->damage == NEVER && drawn->damaging)
+			causes->damage = drawn->step;
 		causes->hang |= report->kind == REPORT_HUNG_TASK ||
 				report->kind == REPORT_STALL;
 		causes->leak |= takes_device_down(report);
@@ -69,75 +62,67 @@ static void add_reports(struct json_object *run,
 }
 
 /* It never came back from a step that drew a report. */
-static bool is_stuck_where_reported(struct json_object *run,
-				    struct json_object *stuck)
+static bool is_stuck_where_reported(const struct run *run,
+				    const struct stuck_task *stuck)
 {
-	json_for_each(step, run, "steps")
-		if (get_bool(step, "reported") &&
-		    get_int(step, "line") == get_int(stuck, "line"))
+	vec_for_each(step, &run->steps)
+		if (step->reported && step->line == stuck->line)
 			return true;
 	return false;
 }
 
 /* The tasks of one hang wait for each other, so it is one fault. */
-static void add_hang_and_leaks(struct json_object *run,
-			       const struct causes *causes)
+static void add_hang_and_leaks(struct run *run, const struct causes *causes)
 {
-	struct json_object *hang = item_of(run, "stuck", 0);
-	bool explained = causes->hang || count_of(run, "left");
+	const struct stuck_task *hang = NULL;
+	bool explained = causes->hang || run->left.n;
 
-	if (causes->damage >= 0)
+	if (causes->damage != NEVER)
 		return;
-	json_for_each(stuck, run, "stuck") {
+	vec_for_each(stuck, &run->stuck) {
 		explained |= is_stuck_where_reported(run, stuck);
-		if (get_bool(stuck, "named") && !get_bool(hang, "named"))
+		if (!hang || (stuck->named && !hang->named))
 			hang = stuck;
 	}
-	if (hang && (get_bool(hang, "named") ||
-		     !(explained || (causes->leak && !get_int(hang, "line")))))
-		add_fault(run, get_text(hang, "title"));
-	json_for_each(left, run, "left")
+	if (hang &&
+	    (hang->named || !(explained || (causes->leak && !hang->line))))
+		strv_add_unique(&run->faults, hang->title);
+	vec_for_each(leak, &run->left)
 		if (!causes->leak)
-			add_fault(run, get_text(left, "title"));
+			strv_add_unique(&run->faults, leak->title);
 }
 
-static bool follows(struct json_object *run, struct json_object *problem,
+static bool follows(const struct run *run, const struct problem *problem,
 		    const struct causes *causes)
 {
-	long long at = get_int(problem, "step");
-	struct json_object *step = item_of(run, "steps", at);
-	bool stuck = count_of(run, "stuck");
+	const struct taken_step *step = vec_at(&run->steps, problem->step);
+	bool reported = step && step->reported;
+	bool held_up = step && (step->ending == ENDING_BLOCKED ||
+				step->ending == ENDING_NOT_TAKEN);
 
-	switch (verdict_of(problem)) {
+	switch (problem->verdict) {
 	case VERDICT_UNEXPECTED:
-		return !get_bool(problem, "taint") &&
-		       ((causes->first >= 0 && at >= causes->first) ||
-			(stuck && (text_is(step, "outcome", "blocked") ||
-				   get_bool(step, "not_taken"))));
+		return !problem->taint && (problem->step >= causes->first ||
+					   (run->stuck.n && held_up));
 	case VERDICT_HUNG:
-		return stuck || causes->hang || causes->damage >= 0 ||
-		       get_bool(step, "reported");
+		return run->stuck.n || causes->hang ||
+		       causes->damage != NEVER || reported;
 	case VERDICT_MISSED:
-		return causes->damage >= 0 && at == causes->damage &&
-		       get_bool(step, "reported");
+		return problem->step == causes->damage && reported;
 	default:
-		return causes->damage >= 0 && at >= causes->damage &&
-		       !get_bool(problem, "voids");
+		return problem->step >= causes->damage && !problem->voids;
 	}
 }
 
-void run_find_faults(struct json_object *run, const struct report_list *reports)
+void run_find_faults(struct run *run, const struct report_list *reports)
 {
-	struct causes causes = { -1, -1 };
+	struct causes causes = { NEVER, NEVER };
 
-	set(run, "faults", json_object_new_array());
+	strv_free(&run->faults);
 	add_reports(run, reports, &causes);
 	add_hang_and_leaks(run, &causes);
-	json_object_object_del(run, "besides");
-	json_for_each(problem, run, "problems") {
-		if (!follows(run, problem, &causes)) {
-			set_text(run, "besides", get_text(problem, "text"));
-			break;
-		}
-	}
+	replace_text(&run->besides, NULL);
+	vec_for_each(problem, &run->problems)
+		if (!run->besides && !follows(run, problem, &causes))
+			run->besides = xstrdup(problem->text);
 }

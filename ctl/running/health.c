@@ -23,7 +23,7 @@ static long long taint_bits(const char *letters)
 	return bits;
 }
 
-static void add_taint_problem(struct json_object *run, const char *when,
+static void add_taint_problem(struct run *run, const char *when,
 			      long long taint)
 {
 	__autobuf struct buf letters = {};
@@ -35,40 +35,37 @@ static void add_taint_problem(struct json_object *run, const char *when,
 					&taint_letters[bit] :
 					"?",
 				1);
-	set_bool(run_add_problem(
-			 run, VERDICT_UNEXPECTED, 0,
-			 "the kernel was tainted (%s) %s, and gave no report",
-			 letters.data, when),
-		 "taint", true);
+	run_add_problem(run, VERDICT_UNEXPECTED, 0,
+			"the kernel was tainted (%s) %s, and gave no report",
+			letters.data, when)
+		->taint = true;
 }
 
-void health_at_boot(struct guest_state *guest, struct json_object *boot,
+void health_at_boot(struct guest_state *guest, const struct boot_facts *boot,
 		    bool owns_guest)
 {
 	__cleanup(report_list_free) struct report_list reports = {};
-	__autostrv struct strv names = {};
 
-	get_strings(boot, "detectors", &names);
-	guest->detectors = detectors_by_names(&names);
-	guest->taint = get_int(boot, "taint");
-	if (!get_bool(boot, "lockdep"))
+	guest->detectors = detectors_by_names(&boot->detectors);
+	guest->taint = boot->taint;
+	if (!boot->lockdep)
 		guest->stopped |= BIT(DETECTOR_LOCKDEP);
 	/* KASAN taints with its first report, and by default gives no other. */
-	if (guest->taint & taint_bits("B") && !get_bool(boot, "multi_shot"))
+	if (guest->taint & taint_bits("B") && !boot->multi_shot)
 		guest->stopped |= BIT(DETECTOR_KASAN);
 	guest->stopped &= guest->detectors;
 
-	run_reports(&reports, NULL, get_text(boot, "text"));
+	run_reports(&reports, NULL, boot->log.text);
 	guest->warned = reports.n;
 	if (!owns_guest && reports.n)
 		guest->earlier_report = xstrdup(reports.v->title);
 	else if (reports.n)
-		buf_puts(&guest->boot_log, get_text(boot, "text"));
+		buf_puts(&guest->boot_log, boot->log.text);
 	else if (owns_guest)
 		guest->boot_taint = guest->taint & taint_bits(REPORT_TAINTS);
 }
 
-void health_at_start(const struct guest_state *guest, struct json_object *run)
+void health_at_start(const struct guest_state *guest, struct run *run)
 {
 	for (int id = 0; id < DETECTOR_COUNT; id++)
 		if (guest->stopped & BIT(id))
@@ -81,20 +78,19 @@ void health_at_start(const struct guest_state *guest, struct json_object *run)
 				"the kernel's log overflowed during the boot");
 	if (guest->boot_taint)
 		add_taint_problem(run, "as it booted", guest->boot_taint);
-	if (guest->earlier_report)
-		set_text(run, "earlier_report", guest->earlier_report);
+	replace_text(&run->earlier_report, guest->earlier_report);
 }
 
-void health_at_end(struct guest_state *guest, struct json_object *run,
-		   struct json_object *done, const char *log)
+void health_at_end(struct guest_state *guest, struct run *run,
+		   const struct done_facts *done, const char *log)
 {
 	__cleanup(report_list_free) struct report_list reports = {};
-	long long taint = get_int(done, "taint");
+	long long taint = done->taint;
 	long long fresh = taint & ~guest->taint & ~taint_bits(MODULE_TAINTS);
 	unsigned int stopped = guest->detectors & ~guest->stopped &
 			       BIT(DETECTOR_LOCKDEP);
 
-	if (!get(done, "lockdep") || get_bool(done, "lockdep"))
+	if (!done->knows_lockdep || done->lockdep)
 		stopped = 0;
 	guest->stopped |= stopped;
 	guest->taint |= taint;
@@ -104,7 +100,7 @@ void health_at_end(struct guest_state *guest, struct json_object *run,
 		return;
 
 	/* A report that is only our probes' noise taints the kernel too. */
-	reports_from_log(&reports, log + get_int(run, "boot_end"));
+	reports_from_log(&reports, log + run->boot_end);
 	vec_for_each(report, &reports)
 		if (report->kind != REPORT_INJECTION &&
 		    report->kind != REPORT_NO_MEMORY)

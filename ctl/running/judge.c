@@ -1,80 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From the facts of one run to its verdict. */
 #include <stdlib.h>
 
-#include "result/result.h"
+#include "running/judge.h"
 
-const char *const verdict_names[VERDICT_COUNT] = {
-	"skipped", "clean",  "reproduced", "unexpected",
-	"hung",	   "missed", "error",
+/*
+ * struct evidence - what decides a run
+ * @report: it, if that is what it is
+ * @named: a "bug" line names it
+ */
+struct evidence {
+	const char *title;
+	const struct drawn_report *report;
+	bool named;
 };
 
-enum verdict verdict_of(struct json_object *object)
-{
-	for (int i = 0; i < VERDICT_COUNT; i++)
-		if (text_is(object, "verdict", verdict_names[i]))
-			return i;
-	return VERDICT_ERROR;
-}
-
-struct json_object *run_new(void)
-{
-	static const char *const lists[] = { "steps", "problems", "reports",
-					     "stuck", "trace" };
-	struct json_object *run = json_object_new_object();
-
-	set_text(run, "verdict", verdict_names[VERDICT_ERROR]);
-	for (size_t i = 0; i < ARRAY_SIZE(lists); i++)
-		set(run, lists[i], json_object_new_array());
-	return run;
-}
-
-static __printf(4, 0) struct json_object *add_problem(struct json_object *run,
-						      enum verdict verdict,
-						      int line, const char *fmt,
-						      va_list args)
-{
-	struct json_object *problem =
-		append(run, "problems", json_object_new_object());
-	__autofree char *text = xvasprintf(fmt, args);
-
-	set_text(problem, "verdict", verdict_names[verdict]);
-	set_int(problem, "line", line);
-	set_text(problem, "text", text);
-	set_int(problem, "step", (long long)count_of(run, "steps"));
-	return problem;
-}
-
-struct json_object *run_add_problem(struct json_object *run,
-				    enum verdict verdict, int line,
-				    const char *fmt, ...)
-{
-	struct json_object *problem;
-	va_list args;
-
-	va_start(args, fmt);
-	problem = add_problem(run, verdict, line, fmt, args);
-	va_end(args);
-	return problem;
-}
-
-void run_void(struct json_object *run, const char *fmt, ...)
-{
-	va_list args;
-
-	va_start(args, fmt);
-	set_bool(add_problem(run, VERDICT_ERROR, 0, fmt, args), "voids", true);
-	va_end(args);
-}
-
 /* An allocator that a point has made to fail says so, as it would any time. */
-static bool is_noise(const struct report *report, struct json_object *run)
+static bool is_noise(const struct report *report, const struct run *run)
 {
 	if (report->kind != REPORT_NO_MEMORY)
 		return report->from_probing || report->kind == REPORT_INJECTION;
-	json_for_each(event, run, "trace")
-		if (text_is(event, "kind", "fail") &&
-		    (!report->pid || report->pid == get_int(event, "pid")))
+	if (!run)
+		return false;
+	vec_for_each(event, &run->trace)
+		if (event->kind == EVENT_FAIL &&
+		    (!report->pid || report->pid == event->pid))
 			return true;
 	return false;
 }
@@ -90,7 +39,7 @@ static bool repeats_leak(const struct report *report,
 	return false;
 }
 
-void run_reports(struct report_list *reports, struct json_object *run,
+void run_reports(struct report_list *reports, const struct run *run,
 		 const char *log)
 {
 	__cleanup(report_list_free) struct report_list all = {};
@@ -105,108 +54,109 @@ void run_reports(struct report_list *reports, struct json_object *run,
 }
 
 /* The clean-up counts as one more step. A step that never ended has the rest. */
-static long long step_at(struct json_object *run, size_t offset)
+static size_t step_at(const struct run *run, size_t offset)
 {
-	json_for_each(step, run, "steps")
-		if (!get(step, "log_end") ||
-		    (long long)offset < get_int(step, "log_end"))
-			return (long long)step_index;
-	return (long long)count_of(run, "steps");
+	vec_for_each(step, &run->steps)
+		if (!step->answered || offset < step->log_end)
+			return step - run->steps.v;
+	return run->steps.n;
 }
 
-bool run_has_problem(struct json_object *run, const char *text)
+static void add_report(struct run *run, const struct report *report)
 {
-	json_for_each(problem, run, "problems")
-		if (text_is(problem, "text", text))
-			return true;
-	return false;
+	struct drawn_report *drawn = vec_push(&run->reports);
+
+	*drawn = (struct drawn_report){
+		.title = xstrdup(report->title),
+		.text = xstrdup(report->text),
+		.time = (long long)(report->time * 1e9),
+		.step = step_at(run, report->offset),
+		.repeatable = report->repeatable,
+		.damaging = report_damages_kernel(report),
+		.boot = report->offset < run->boot_end,
+		.ours = report->ours,
+	};
+	strv_add_all(&drawn->stack, &report->stack);
 }
 
-static void add_report(struct json_object *run, const struct report *report)
+/* Each title of ours is owned up to once, however often the run is judged. */
+static void replace_reports(struct run *run, const struct report_list *reports)
 {
-	struct json_object *item =
-		append(run, "reports", json_object_new_object());
-	__autofree char *blame = NULL;
+	__autostrv struct strv blamed = {};
 
-	set_text(item, "title", report->title);
-	set_strings(item, "stack", &report->stack);
-	set_text(item, "text", report->text);
-	set_int(item, "time", (long long)(report->time * 1e9));
-	set_int(item, "step", step_at(run, report->offset));
-	set_bool(item, "repeatable", report->repeatable);
-	set_bool(item, "damaging", report_damages_kernel(report));
-	if ((long long)report->offset < get_int(run, "boot_end"))
-		set_bool(item, "boot", true);
-	if (!report->ours)
-		return;
-	set_bool(item, "ours", true);
-	blame = xasprintf("rxerace's own module drew a report: %s",
-			  report->title);
-	if (!run_has_problem(run, blame))
-		run_add_problem(run, VERDICT_ERROR, 0, "%s", blame);
+	vec_for_each(old, &run->reports) {
+		if (old->ours)
+			strv_add(&blamed, old->title);
+		codec_clear(&drawn_report_codec, old);
+	}
+	run->reports.n = 0;
+	vec_for_each(report, reports) {
+		add_report(run, report);
+		if (!report->ours || strv_has(&blamed, report->title))
+			continue;
+		strv_add(&blamed, report->title);
+		run_add_problem(run, VERDICT_ERROR, 0,
+				"rxerace's own module drew a report: %s",
+				report->title);
+	}
 }
 
-static struct json_object *first_own_report(struct json_object *run)
+static void title_leak(struct leak *leak)
 {
-	json_for_each(report, run, "reports")
-		if (!get_bool(report, "boot"))
-			return report;
-	return NULL;
-}
-
-struct json_object *run_shown_report(struct json_object *run)
-{
-	return first_own_report(run) ?: item_of(run, "reports", 0);
-}
-
-bool run_drew_report(struct json_object *run)
-{
-	return first_own_report(run);
-}
-
-static bool title_leftover(struct json_object *left,
-			   const struct scenario *scenario)
-{
-	if (text_is(left, "kind", "id"))
-		set_text(left, "title", "leak of a CM id");
-	else
-		set_textf(left, "title", "leak of %s %s",
-			  get_text(left, "kind"), get_text(left, "name"));
-	return scenario_names_bug(scenario, get_text(left, "title"));
+	free(leak->title);
+	leak->title = leak->kind == LEAK_ID ?
+			      xstrdup("leak of a CM id") :
+			      xasprintf("leak of %s %s", leak_names[leak->kind],
+					leak->name);
 }
 
 /*
  * A bug line may name any frame of a stuck task. It becomes the title, unless it
  * is one of the waiting functions that syzbot's title passes over.
  */
-static bool title_stuck_task(struct json_object *stuck,
+static bool title_stuck_task(struct stuck_task *stuck,
 			     const struct scenario *scenario)
 {
-	__autostrv struct strv stack = {};
-	__autofree char *usual = NULL;
 	bool past_waits = false;
 
-	get_strings(stuck, "stack", &stack);
-	usual = hung_task_title(&stack);
-	set_text(stuck, "title", usual);
-	if (scenario_names_bug(scenario, usual))
+	free(stuck->title);
+	stuck->title = hung_task_title(&stuck->stack);
+	if (scenario_names_bug(scenario, stuck->title))
 		return true;
-	strv_for_each(frame, &stack) {
+	strv_for_each(frame, &stuck->stack) {
 		__autofree char *title =
 			xasprintf("INFO: task hung in %s", *frame);
 
-		past_waits |= streq(title, usual);
+		past_waits |= streq(title, stuck->title);
 		if (!scenario_names_bug(scenario, title))
 			continue;
 		if (past_waits)
-			set_text(stuck, "title", title);
+			replace_text(&stuck->title, title);
 		return true;
 	}
 	return false;
 }
 
+/* The title of the first stuck task or leak that a bug line names, or NULL. */
+static const char *title_all(struct run *run, const struct scenario *scenario)
+{
+	const char *named = NULL;
+
+	vec_for_each(stuck, &run->stuck) {
+		stuck->named = title_stuck_task(stuck, scenario);
+		if (stuck->named && !named)
+			named = stuck->title;
+	}
+	vec_for_each(leak, &run->left) {
+		title_leak(leak);
+		if (scenario_names_bug(scenario, leak->title) && !named)
+			named = leak->title;
+	}
+	return named;
+}
+
 /* Within one run, a hang outranks a miss. */
-static enum verdict worst_problem(struct json_object *run)
+static enum verdict worst_problem(const struct run *run)
 {
 	static const enum verdict ranking[] = {
 		VERDICT_SKIPPED, VERDICT_ERROR,	     VERDICT_HUNG,
@@ -214,93 +164,76 @@ static enum verdict worst_problem(struct json_object *run)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(ranking); i++)
-		json_for_each(problem, run, "problems")
-			if (verdict_of(problem) == ranking[i])
-				return ranking[i];
+		if (run_has_problem(run, ranking[i]))
+			return ranking[i];
 	return VERDICT_CLEAN;
 }
 
-/* The first stuck task or leftover that a bug line names, or NULL. */
-static struct json_object *title_all(struct json_object *run,
+/* The run's first report, else what is stuck or left, else the boot's report. */
+static struct evidence find_evidence(struct run *run,
 				     const struct scenario *scenario)
 {
-	struct json_object *named = NULL;
+	const char *named = title_all(run, scenario);
+	const struct drawn_report *report = run_own_report(run);
 
-	json_for_each(stuck, run, "stuck") {
-		if (!title_stuck_task(stuck, scenario))
-			continue;
-		set_bool(stuck, "named", true);
-		named = named ?: stuck;
-	}
-	json_for_each(left, run, "left")
-		if (title_leftover(left, scenario) && !named)
-			named = left;
-	return named;
+	if (!report && named)
+		return (struct evidence){ named, NULL, true };
+	if (!report && run->left.n)
+		return (struct evidence){ run->left.v->title };
+	if (!report && run->stuck.n)
+		return (struct evidence){ run->stuck.v->title };
+	if (!report && !run_has_problem(run, VERDICT_SKIPPED))
+		report = vec_at(&run->reports, 0);
+	if (!report)
+		return (struct evidence){};
+	return (struct evidence){ report->title, report,
+				  scenario_names_bug(scenario, report->title) };
 }
 
 /*
  * After a fault of ours the kernel is off the schedule, and what it does is no
  * finding. But a scenario may be about a crash in its own set-up.
  */
-static bool is_void(struct json_object *run, struct json_object *report,
-		    bool named)
+static bool is_void(const struct run *run, const struct evidence *evidence)
 {
-	json_for_each(problem, run, "problems") {
-		long long at = get_int(problem, "step");
+	const struct drawn_report *report = evidence->report;
 
-		if (get_bool(problem, "voids") &&
-		    (!report || get_bool(report, "boot") ||
-		     (get_int(report, "step") >= at && !named)))
+	vec_for_each(problem, &run->problems)
+		if (problem->voids &&
+		    (!report || report->boot ||
+		     (report->step >= problem->step && !evidence->named)))
 			return true;
-	}
-	return get_bool(report, "ours");
+	return false;
 }
 
-/* The run's first report, else what is stuck or left, else the boot's report. */
-static enum verdict decide(struct json_object *run,
-			   const struct scenario *scenario)
+static enum verdict decide(struct run *run, const struct scenario *scenario)
 {
-	struct json_object *named = title_all(run, scenario);
-	struct json_object *report = first_own_report(run), *decisive;
-	enum verdict problem = worst_problem(run);
-	bool is_bug;
+	struct evidence evidence = find_evidence(run, scenario);
+	bool ours = evidence.report && evidence.report->ours;
 
-	decisive = report			   ?:
-			   named		   ?:
-			   item_of(run, "left", 0) ?:
-						     item_of(run, "stuck", 0);
-	if (!decisive && problem != VERDICT_SKIPPED)
-		decisive = report = item_of(run, "reports", 0);
-	if (!decisive)
-		return problem;
-	is_bug = decisive == named ||
-		 scenario_names_bug(scenario, get_text(decisive, "title"));
-	if (is_void(run, report, is_bug)) {
-		if (get_bool(report, "ours"))
-			set_text(run, "bug", get_text(report, "title"));
+	replace_text(&run->bug, NULL);
+	if (!evidence.title)
+		return worst_problem(run);
+	if (!ours && is_void(run, &evidence))
 		return VERDICT_ERROR;
-	}
-	set_text(run, "bug", get_text(decisive, "title"));
-	if (is_bug)
+	run->bug = xstrdup(evidence.title);
+	if (ours)
+		return VERDICT_ERROR;
+	if (evidence.named)
 		return VERDICT_REPRODUCED;
-	return !report && count_of(run, "stuck") ? VERDICT_HUNG :
-						   VERDICT_UNEXPECTED;
+	return !evidence.report && run->stuck.n ? VERDICT_HUNG :
+						  VERDICT_UNEXPECTED;
 }
 
-void run_judge(struct json_object *run, const struct scenario *scenario)
+void run_judge(struct run *run, const struct scenario *scenario)
 {
 	__cleanup(report_list_free) struct report_list reports = {};
 
-	run_reports(&reports, run, get_text(run, "log"));
-	set(run, "reports", json_object_new_array());
-	vec_for_each(report, &reports)
-		add_report(run, report);
-	json_object_object_del(run, "bug");
-	set_text(run, "verdict", verdict_names[decide(run, scenario)]);
+	run_reports(&reports, run, run->log);
+	replace_reports(run, &reports);
+	run->verdict = decide(run, scenario);
 	run_find_faults(run, &reports);
-	if (verdict_of(run) == VERDICT_REPRODUCED)
-		set_bool(run, "has_bug", true);
-	json_for_each(title, run, "faults")
-		if (scenario_names_bug(scenario, json_object_get_string(title)))
-			set_bool(run, "has_bug", true);
+	run->has_bug |= run->verdict == VERDICT_REPRODUCED;
+	strv_for_each(title, &run->faults)
+		run->has_bug |= scenario_names_bug(scenario, *title);
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The host's side of a run: asking for it, and deciding if the guest lives on. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "running/exchange.h"
+#include "running/session.h"
 #include "scenario/detector.h"
 #include "util/file.h"
 #include "vm/machine/pack.h"
@@ -29,26 +29,27 @@ static double silence_limit(const struct session *session,
 
 	return (session->options.timeout * SILENT_TIMEOUTS +
 		patience * SILENT_PATIENCES) *
-	       (get(exchange->run, "audit") ? AUDIT_SILENCES : 1);
+	       (exchange->run->audit ? AUDIT_SILENCES : 1);
 }
 
-/* Returns the "done" message, or NULL if the guest was lost or is damaged. */
-static struct json_object *await_done(struct session *session,
-				      struct exchange *exchange, bool in_run)
+/*
+ * Sends what is queued, and takes messages into @answer up to the "done", whose
+ * facts it returns. NULL if the guest was lost or is damaged.
+ */
+static const struct done_facts *await_done(struct session *session,
+					   struct exchange *exchange,
+					   struct message *answer, bool in_run)
 {
 	struct machine *machine = &session->machine;
 	double limit = silence_limit(session, exchange);
 	bool goes_on = !machine_send(machine, limit), silent;
 
-	while (goes_on) {
-		__autojson struct json_object *message =
-			machine_receive(machine, limit);
-
-		if (text_is(message, "is", "done")) {
-			exchange_take_done(exchange, message);
-			return json_object_get(message);
+	while (goes_on && machine_receive(machine, answer, limit)) {
+		if (answer->kind == MESSAGE_DONE) {
+			exchange_take_done(exchange, &answer->done);
+			return &answer->done;
 		}
-		goes_on = message && exchange_take(exchange, message);
+		goes_on = exchange_take(exchange, answer);
 	}
 	if (machine->fate == MACHINE_RUNNING)
 		return NULL;
@@ -59,46 +60,44 @@ static struct json_object *await_done(struct session *session,
 	return NULL;
 }
 
-static int request(struct session *session, struct exchange *exchange)
+static int await_success(struct session *session, struct exchange *exchange)
 {
-	__autojson struct json_object *done =
-		await_done(session, exchange, false);
+	__automessage struct message answer = {};
 
-	return done && !get_int(done, "status") ? 0 : -1;
+	return await_done(session, exchange, &answer, false) &&
+			       !answer.done.status ?
+		       0 :
+		       -1;
 }
 
 static int unpack(struct session *session, struct exchange *exchange,
 		  const struct buf *archive)
 {
 	struct channel *channel = &session->machine.channel;
-	struct json_object *message = message_new("unpack");
 
-	set_int(message, "size", (long long)archive->len);
-	channel_queue(channel, message);
+	message_queue(channel, &(struct message){ REQUEST_UNPACK,
+						  .unpack = { archive->len } });
 	buf_add(&channel->out, archive->data, archive->len);
-	return request(session, exchange);
+	return await_success(session, exchange);
 }
 
 int session_unpack(struct session *session, const struct buf *archive,
-		   struct json_object *run)
+		   struct run *run)
 {
 	DEFINE_EXCHANGE(exchange, session, NULL, run);
 
 	return unpack(session, &exchange, archive);
 }
 
-struct json_object *session_ask(struct session *session,
-				struct json_object *message,
-				struct json_object *run)
+bool session_ask(struct session *session, const struct message *request,
+		 struct message *answer, struct run *run)
 {
 	DEFINE_EXCHANGE(exchange, session, NULL, run);
 
-	if (session->machine.pid <= 0) {
-		json_object_put(message);
-		return NULL;
-	}
-	channel_queue(&session->machine.channel, message);
-	return await_done(session, &exchange, false);
+	if (!session_has_guest(session))
+		return false;
+	message_queue(&session->machine.channel, request);
+	return await_done(session, &exchange, answer, false);
 }
 
 void session_drop_guest(struct session *session)
@@ -162,7 +161,8 @@ static int start_guest(struct session *session, struct exchange *exchange)
 	if (err) {
 		run_add_problem(exchange->run, VERDICT_ERROR, 0, "%s",
 				last_failure());
-		set_text(exchange->run, "console", buf_str(&machine->console));
+		replace_text(&exchange->run->console,
+			     buf_str(&machine->console));
 		session->spent = "the guest does not start";
 		return -1;
 	}
@@ -175,21 +175,22 @@ static int load(struct session *session, struct exchange *exchange)
 {
 	const struct scenario *scenario = exchange->scenario;
 	__autofree char *dir = scenario_directory(scenario);
-	struct json_object *message = message_new("load");
+	__autofree char *search_path =
+		xasprintf("%s:" GUEST_PATH, getenv("PATH") ?: "");
+	const struct load_request load = {
+		.path = scenario->path,
+		.text = scenario->text,
+		.dir = dir,
+		.search_path = search_path,
+		.timeout = session->options.timeout,
+		.sets_max_gids = session->kernel,
+		.max_gids = session->max_gids ?: scenario_max_gids(scenario),
+	};
 
-	set_text(message, "path", scenario->path);
-	set_text(message, "text", scenario->text);
-	set_text(message, "dir", dir);
-	set_textf(message, "search_path", "%s:" GUEST_PATH,
-		  getenv("PATH") ?: "");
-	set_int(message, "timeout", session->options.timeout);
-	if (session->kernel)
-		set_textf(message, "max_gids", "%d",
-			  session->max_gids ?: scenario_max_gids(scenario));
-	channel_queue(&session->machine.channel, message);
-	free(session->guest.loaded);
-	session->guest.loaded = xstrdup(scenario->text);
-	return request(session, exchange);
+	message_queue(&session->machine.channel,
+		      &(struct message){ REQUEST_LOAD, .load = load });
+	replace_text(&session->guest.loaded, scenario->text);
+	return await_success(session, exchange);
 }
 
 static bool has_loaded(const struct session *session,
@@ -223,22 +224,27 @@ static int make_ready(struct session *session, struct exchange *exchange)
 		       load(session, exchange);
 }
 
-static struct json_object *
-take_run(struct session *session, struct exchange *exchange, unsigned int flags)
+static const struct done_facts *take_run(struct session *session,
+					 struct exchange *exchange,
+					 struct message *answer,
+					 unsigned int flags)
 {
-	struct json_object *message = message_new("run"), *done;
 	struct guest_state *guest = &session->guest;
+	const struct run_request run = {
+		.detailed = flags & RUN_DETAILED,
+		.record = flags & RUN_RECORD,
+		.last = flags & RUN_LAST,
+		.warned = guest->warned || !session->kernel,
+	};
+	const struct done_facts *done;
 
-	set_bool(message, "detailed", flags & RUN_DETAILED);
-	set_bool(message, "record", flags & RUN_RECORD);
-	set_bool(message, "last", flags & RUN_LAST);
-	set_bool(message, "warned", guest->warned || !session->kernel);
-	channel_queue(&session->machine.channel, message);
+	message_queue(&session->machine.channel,
+		      &(struct message){ REQUEST_RUN, .run = run });
 	buf_free(&session->machine.console);
-	guest->keeps_netdevs = !(flags & RUN_LAST);
+	guest->keeps_netdevs = !run.last;
 	guest->runs++;
 	session->detectors = guest->detectors;
-	done = await_done(session, exchange, true);
+	done = await_done(session, exchange, answer, true);
 	if (done)
 		exchange_end_run(exchange, done);
 	return done;
@@ -246,122 +252,118 @@ take_run(struct session *session, struct exchange *exchange, unsigned int flags)
 
 static void judge(const struct exchange *exchange)
 {
-	set_text(exchange->run, "log", buf_str(&exchange->log));
+	free(exchange->run->log);
+	exchange->run->log = valid_utf8(buf_str(&exchange->log));
 	run_judge(exchange->run, exchange->scenario);
 }
 
-static size_t count_findings(struct json_object *run)
+static size_t count_findings(const struct run *run)
 {
-	return count_of(run, "problems") + count_of(run, "reports") +
-	       count_of(run, "left");
+	return run->problems.n + run->reports.n + run->left.n;
 }
 
-/* What it finds joins the run, which is judged again. Returns its "done". */
-static struct json_object *take_audit(struct session *session,
-				      struct exchange *exchange)
+/* What it finds joins the run, which is judged again. */
+static const struct done_facts *take_audit(struct session *session,
+					   struct exchange *exchange,
+					   struct message *answer)
 {
-	struct json_object *run = exchange->run, *done;
-	struct json_object *audit = set(run, "audit", json_object_new_object());
+	struct run *run = exchange->run;
 	size_t before = count_findings(run);
+	const struct done_facts *done;
+	double start = now();
 
-	set_int(audit, "runs", session->guest.runs);
-	channel_queue(&session->machine.channel, message_new("audit"));
-	done = await_done(session, exchange, false);
+	run->audit = xzalloc(sizeof(*run->audit));
+	run->audit->runs = session->guest.runs;
+	message_queue(&session->machine.channel,
+		      &(struct message){ REQUEST_AUDIT });
+	done = await_done(session, exchange, answer, false);
 	if (done)
 		exchange_end_audit(exchange, done);
 	judge(exchange);
-	set_bool(audit, "passed", count_findings(run) == before);
+	run->audit->passed = count_findings(run) == before;
+	session->auditing += now() - start;
 	return done;
 }
 
-static bool is_sound(struct json_object *run, struct json_object *done)
+static bool is_sound(const struct run *run, const struct done_facts *done)
 {
-	json_for_each(report, run, "reports")
-		if (get_bool(report, "damaging") && !get_bool(report, "boot"))
+	vec_for_each(report, &run->reports)
+		if (report->damaging && !report->boot)
 			return false;
-	return done && !get_bool(done, "broken");
+	return done && !done->broken;
 }
 
 /* After a warning, only a run that went as written shows the kernel is sound. */
-static bool leaves_guest_usable(struct json_object *run,
-				struct json_object *done)
+static bool leaves_guest_usable(const struct run *run,
+				const struct done_facts *done)
 {
-	json_for_each(problem, run, "problems")
-		if (get_bool(problem, "taint") ||
-		    verdict_of(problem) == VERDICT_ERROR)
+	vec_for_each(problem, &run->problems)
+		if (problem->taint || problem->verdict == VERDICT_ERROR)
 			return false;
-	json_for_each(report, run, "reports")
-		if (!get_bool(report, "boot") &&
-		    (!get_bool(report, "repeatable") ||
-		     count_of(run, "problems")))
+	vec_for_each(report, &run->reports)
+		if (!report->boot && (!report->repeatable || run->problems.n))
 			return false;
-	return is_sound(run, done) && !get_bool(done, "soiled");
+	return is_sound(run, done) && !done->soiled;
 }
 
 /* A run whose guest cannot take another must be audited now, or never. */
 static bool wants_audit(const struct exchange *exchange,
-			struct json_object *done, unsigned int flags)
+			const struct done_facts *done, unsigned int flags)
 {
-	struct json_object *run = exchange->run;
+	const struct run *run = exchange->run;
 
-	if (!is_sound(run, done) || verdict_of(run) == VERDICT_SKIPPED)
+	if (!is_sound(run, done) || run->verdict == VERDICT_SKIPPED)
 		return false;
 	return flags & RUN_AUDIT ||
 	       scenario_is_about_leak(exchange->scenario) ||
-	       (get_bool(done, "soiled") && !run_drew_report(run));
+	       (done->soiled && !run_own_report(run));
 }
 
-static void dispose_of_guest(struct session *session, struct json_object *run,
-			     struct json_object *done)
+static void dispose_of_guest(struct session *session, const struct run *run,
+			     const struct done_facts *done)
 {
-	session->guest.warned = count_of(run, "reports");
+	session->guest.warned = run->reports.n;
 	if (!session->kernel && !session->spent && !is_sound(run, done)) {
 		session->spent =
 			"an earlier run damaged or hung this kernel; reboot it";
 		session->machine.fate = MACHINE_SILENT;
 	}
-	if (get(run, "audit") ||
-	    (session->kernel ? !leaves_guest_usable(run, done) :
-			       !!session->spent))
+	if (run->audit || (session->kernel ? !leaves_guest_usable(run, done) :
+					     !!session->spent))
 		session_drop_guest(session);
 }
 
-struct json_object *session_run(struct session *session,
-				const struct scenario *scenario,
-				unsigned int flags)
+struct run *session_run(struct session *session,
+			const struct scenario *scenario, unsigned int flags)
 {
 	DEFINE_EXCHANGE(exchange, session, scenario, run_new());
-	__autojson struct json_object *done = NULL;
+	__automessage struct message answer = {};
+	const struct done_facts *done = NULL;
 
 	if (!make_ready(session, &exchange))
-		done = take_run(session, &exchange, flags);
-	vec_for_each(point, &scenario->points)
-		if (!point->used)
+		done = take_run(session, &exchange, &answer, flags);
+	vec_for_each(warning, &scenario->warnings)
+		if (warning->misses)
 			run_add_problem(exchange.run, VERDICT_MISSED,
-					point->line, "no step uses point '%s'",
-					point->name);
+					warning->line, "%s", warning->text);
 	judge(&exchange);
-	if (wants_audit(&exchange, done, flags)) {
-		double start = now();
-
-		json_object_put(done);
-		done = take_audit(session, &exchange);
-		session->auditing += now() - start;
-	}
+	if (wants_audit(&exchange, done, flags))
+		done = take_audit(session, &exchange, &answer);
 	dispose_of_guest(session, exchange.run, done);
 	return exchange.run;
 }
 
-struct json_object *session_audit(struct session *session,
-				  const struct scenario *scenario)
+struct run *session_audit(struct session *session,
+			  const struct scenario *scenario)
 {
 	DEFINE_EXCHANGE(exchange, session, scenario, run_new());
-	__autojson struct json_object *done = NULL;
+	__automessage struct message answer = {};
+	const struct done_facts *done;
 
 	exchange.begun = true;
 	exchange_begin(&exchange);
 	judge(&exchange);
-	done = take_audit(session, &exchange);
+	done = take_audit(session, &exchange, &answer);
 	dispose_of_guest(session, exchange.run, done);
 	return exchange.run;
 }

@@ -332,7 +332,13 @@ static int parse_rest(struct parser *parser,
 	if (declaration->parse_words) {
 		if (split_words(parser, line))
 			return -1;
-		strv_add(&parser->scenario->declarations, line);
+		*vec_push(&parser->scenario->declarations) =
+			(struct declared_line){
+				xstrdup(line),
+				declaration->parse_words == parse_point ?
+					(int)parser->scenario->points.n :
+					NONE,
+			};
 		parser->next = 1;
 		return declaration->parse_words(parser);
 	}

@@ -26,7 +26,6 @@ const char *errno_name(int error)
 	return error == ENOTSUPP ? "ENOTSUPP" : strerrorname_np(error);
 }
 
-/* 0 if there is none. */
 int errno_by_name(const char *name)
 {
 	if (strieq(name, "EWOULDBLOCK"))
@@ -104,7 +103,7 @@ static int need(struct parser *parser, struct table table, const char *what,
 		return index;
 	for (size_t i = 0; i < table.count; i++)
 		strv_add(&known, name_at(table, i));
-	return unknown_name(parser, what, name, &known);
+	return unknown_name(out_of_order(parser), what, name, &known);
 }
 
 int find_actor(const struct scenario *scenario, const char *name)

@@ -36,6 +36,7 @@ struct parser {
 	size_t end;
 	bool comment_hides_arrow;
 	const char *doubt;
+	struct scenario_error *error;
 };
 
 /* lex.c */
@@ -58,12 +59,14 @@ int need_actor(struct parser *parser, const char *name);
 int need_object(struct parser *parser, const char *name);
 int need_point(struct parser *parser, const char *name);
 int add_actor(struct parser *parser, const char *name);
-int errno_by_name(const char *name);
 void add_need(struct parser *parser, enum need_kind kind, const char *name);
 
 /* scenario.c: both are about the current line. parse_error() returns -1. */
 __printf(2, 3) int parse_error(struct parser *parser, const char *fmt, ...);
-__printf(2, 3) void parse_warning(struct parser *parser, const char *fmt, ...);
+/* Marks the error that is about to be given. Returns @parser. */
+struct parser *out_of_order(struct parser *parser);
+__printf(2, 3) struct warning *parse_warning(struct parser *parser,
+					     const char *fmt, ...);
 
 /* declare.c */
 int parse_declaration(struct parser *parser, const char *line);

@@ -101,6 +101,16 @@ const struct arg *step_option(const struct step *step, const char *key)
 	return NULL;
 }
 
+int step_point(const struct step *step)
+{
+	enum control control = step->op->control;
+
+	if (control == CONTROL_ARM || control == CONTROL_DISARM ||
+	    control == CONTROL_AWAIT)
+		return (int)step_arg(step, 0)->number;
+	return NONE;
+}
+
 bool step_allows(const struct step *step, enum outcome_kind kind)
 {
 	vec_for_each(outcome, &step->outcomes)
@@ -138,9 +148,9 @@ char *outcome_text(const struct scenario *scenario,
 		break;
 	}
 	if (outcome->worker == NONE)
-		return xasprintf("parked at %s",
+		return xasprintf(PARKED_AT "%s",
 				 scenario->points.v[outcome->point].name);
-	return xasprintf("%s parked at %s",
+	return xasprintf("%s " PARKED_AT "%s",
 			 scenario->actors.v[outcome->worker].name,
 			 scenario->points.v[outcome->point].name);
 }

@@ -16,13 +16,21 @@ int parse_error(struct parser *parser, const char *fmt, ...)
 	va_start(args, fmt);
 	text = xvasprintf(fmt, args);
 	va_end(args);
-	if (parser->doubt)
-		return fail_at(parser->scenario->path, parser->line, "%s (%s)",
-			       parser->doubt, text);
-	return fail_at(parser->scenario->path, parser->line, "%s", text);
+	free(parser->error->text);
+	parser->error->line = parser->line;
+	parser->error->text =
+		parser->doubt ? xasprintf("%s (%s)", parser->doubt, text) :
+				xstrdup(text);
+	return -1;
 }
 
-void parse_warning(struct parser *parser, const char *fmt, ...)
+struct parser *out_of_order(struct parser *parser)
+{
+	parser->error->out_of_order = true;
+	return parser;
+}
+
+struct warning *parse_warning(struct parser *parser, const char *fmt, ...)
 {
 	struct scenario *scenario = parser->scenario;
 	struct warning *slot = vec_push(&scenario->warnings);
@@ -32,10 +40,10 @@ void parse_warning(struct parser *parser, const char *fmt, ...)
 	for (; slot > scenario->warnings.v && slot[-1].line > parser->line;
 	     slot--)
 		slot[0] = slot[-1];
-	slot->line = parser->line;
 	va_start(args, fmt);
-	slot->text = xvasprintf(fmt, args);
+	*slot = (struct warning){ parser->line, xvasprintf(fmt, args) };
 	va_end(args);
+	return slot;
 }
 
 /* What follows "ACTOR:", or NULL if @line is not a step. */
@@ -123,7 +131,7 @@ static int parse_lines(struct parser *parser, const char *text)
 		if (!step->is_setup)
 			return check_sequence(parser);
 	parser->line = 1;
-	return parse_error(parser, "the scenario has no steps");
+	return parse_error(out_of_order(parser), "the scenario has no steps");
 }
 
 static size_t stem_length(const char *path)
@@ -136,12 +144,14 @@ static size_t stem_length(const char *path)
 		       len;
 }
 
-struct scenario *scenario_parse(const char *path, const char *text)
+struct scenario *scenario_try(const char *path, const char *text,
+			      struct scenario_error *error)
 {
 	struct scenario *scenario = xzalloc(sizeof(*scenario));
-	struct parser parser = { .scenario = scenario };
+	struct parser parser = { .scenario = scenario, .error = error };
 	int err;
 
+	*error = (struct scenario_error){};
 	scenario->path = xstrdup(path);
 	scenario->name =
 		xstrndup(base_name(path), stem_length(base_name(path)));
@@ -160,6 +170,17 @@ struct scenario *scenario_parse(const char *path, const char *text)
 	}
 	if (!scenario->title)
 		scenario->title = xstrdup("");
+	return scenario;
+}
+
+struct scenario *scenario_parse(const char *path, const char *text)
+{
+	struct scenario_error error;
+	struct scenario *scenario = scenario_try(path, text, &error);
+
+	if (!scenario)
+		fail_at(path, error.line, "%s", error.text);
+	free(error.text);
 	return scenario;
 }
 
@@ -211,6 +232,9 @@ void scenario_free(struct scenario *scenario)
 		free_step(step);
 	vec_for_each(warning, &scenario->warnings)
 		free(warning->text);
+	vec_for_each(line, &scenario->declarations)
+		free(line->text);
+	free(scenario->declarations.v);
 	free(scenario->warnings.v);
 	free(scenario->bugs.v);
 	free(scenario->needs.v);
@@ -219,7 +243,6 @@ void scenario_free(struct scenario *scenario)
 	free(scenario->objects.v);
 	free(scenario->steps.v);
 	strv_free(&scenario->processes);
-	strv_free(&scenario->declarations);
 	strv_free(&scenario->boot);
 	free(scenario->path);
 	free(scenario->name);

@@ -21,6 +21,10 @@
 #define STAGEHAND 0
 #define NONE (-1)
 
+/* How a scenario spells a park, and a point at a function's return. */
+#define PARKED_AT "parked at "
+#define AT_RETURN "return "
+
 enum flavor {
 	FLAVOR_STOCK,
 	FLAVOR_KASAN,
@@ -178,10 +182,17 @@ struct need {
 	int line;
 };
 
-/* A line that parses, but checks less than it seems to. */
+/* A line that parses, but checks less than it seems to. One that @misses fails each run. */
 struct warning {
 	int line;
 	char *text;
+	bool misses;
+};
+
+/* @point is the one that it declares, or NONE. */
+struct declared_line {
+	char *text;
+	int point;
 };
 
 /*
@@ -206,11 +217,25 @@ struct scenario {
 	VEC(struct object_name) objects;
 	VEC(struct step) steps;
 	VEC(struct warning) warnings;
+	VEC(struct declared_line) declarations;
 	struct strv processes;
-	struct strv declarations;
 	struct strv boot;
 };
 
+/*
+ * struct scenario_error - why a text is no scenario
+ * @out_of_order: the line may be right in itself, but cannot follow those before
+ *	it, as when it names an object that no step has made
+ */
+struct scenario_error {
+	int line;
+	bool out_of_order;
+	char *text;
+};
+
+/* Prints nothing. If it returns NULL, the caller frees @error's text. */
+struct scenario *scenario_try(const char *path, const char *text,
+			      struct scenario_error *error);
 /* Both report the first error, with its file and line, and return NULL. */
 struct scenario *scenario_parse(const char *path, const char *text);
 struct scenario *scenario_read(const char *path);
@@ -235,6 +260,8 @@ enum flavor scenario_flavor(const struct scenario *scenario,
 const struct arg *step_arg(const struct step *step, size_t index);
 const struct arg *step_option(const struct step *step, const char *key);
 
+/* The index of the point that it arms, disarms or awaits, or NONE. */
+int step_point(const struct step *step);
 /* One of its written outcomes is of this kind. */
 bool step_allows(const struct step *step, enum outcome_kind kind);
 /* @got is one of its written outcomes, or it has none. */
@@ -244,5 +271,7 @@ bool step_expects(const struct step *step, const struct outcome *got);
 char *outcome_text(const struct scenario *scenario,
 		   const struct outcome *outcome);
 const char *errno_name(int error);
+/* 0 if there is none. */
+int errno_by_name(const char *name);
 
 #endif

@@ -81,12 +81,12 @@ int check_sequence(struct parser *parser)
 		parser->line = step->line;
 		if (step->op->run && parked_on_line[step->actor])
 			return parse_error(
-				parser,
+				out_of_order(parser),
 				"'%s' is still parked from line %d: resume it first",
 				actor->name, parked_on_line[step->actor]);
 		if (op_collects(step->op) && !started[step->actor] &&
 		    !actor->is_worker)
-			return parse_error(parser,
+			return parse_error(out_of_order(parser),
 					   "'%s' has no earlier step to finish",
 					   actor->name);
 		started[step->actor] |= !!step->op->run;
@@ -104,7 +104,8 @@ int check_sequence(struct parser *parser)
 				point->name, point->name);
 		if (!point->used)
 			parse_warning(parser, "no step uses point '%s'",
-				      point->name);
+				      point->name)
+				->misses = true;
 	}
 	warn_of_idle_resumes(parser);
 	warn_of_idle_releases(parser);

@@ -113,7 +113,8 @@ static int use_object(struct parser *parser, const struct actor *actor,
 				   types + foreign);
 	if (!foreign && !is_global(object->kind) &&
 	    object->process != actor->process)
-		return parse_error(parser, "'%s' belongs to another process",
+		return parse_error(out_of_order(parser),
+				   "'%s' belongs to another process",
 				   arg->text);
 	if (actor->compat && object->kind >= OBJECT_CTX && !foreign)
 		return parse_error(parser, "a 32-bit actor cannot use %s",

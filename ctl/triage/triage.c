@@ -130,6 +130,7 @@ void draft_make(struct draft *draft, const struct report *report, bool compat)
 	__autoscenario struct scenario *parsed = NULL;
 	__autostrv struct strv functions = {};
 	__autostrv struct strv lines = {};
+	struct scenario_error error;
 	size_t start;
 
 	strv_split(&lines, recipes, "\n");
@@ -141,9 +142,8 @@ void draft_make(struct draft *draft, const struct report *report, bool compat)
 	if (compat) {
 		write_draft(draft, report, lines.v + start, &functions,
 			    "actor   app 32-bit\n");
-		fail_silently(true);
-		parsed = scenario_parse("draft", draft->text);
-		fail_silently(false);
+		parsed = scenario_try("draft", draft->text, &error);
+		free(error.text);
 	}
 	/* Not every operation has a 32-bit form. */
 	if (!parsed)

@@ -6,25 +6,11 @@
 #include "util/channel.h"
 #include "util/file.h"
 
-struct json_object *message_new(const char *kind)
-{
-	struct json_object *message = json_object_new_object();
-
-	set_text(message, "is", kind);
-	return message;
-}
-
-void channel_queue_line(struct channel *channel, const char *line)
+void channel_queue(struct channel *channel, const char *line)
 {
 	buf_puts(&channel->out, line);
 	buf_puts(&channel->out, "\n");
 	channel->queued++;
-}
-
-void channel_queue(struct channel *channel, struct json_object *message)
-{
-	channel_queue_line(channel, json_line(message));
-	json_object_put(message);
 }
 
 int channel_flush(struct channel *channel)
@@ -45,29 +31,28 @@ int channel_fill(struct channel *channel)
 	return len > 0 || (len < 0 && errno == EINTR) ? 0 : -1;
 }
 
-struct json_object *channel_take(struct channel *channel)
+char *channel_take(struct channel *channel)
 {
 	char *end = channel->in.len ?
 			    memchr(channel->in.data, '\n', channel->in.len) :
 			    NULL;
-	struct json_object *message;
+	char *line;
 
 	if (!end)
 		return NULL;
-	*end = '\0';
-	message = json_tokener_parse(channel->in.data);
+	line = xstrndup(channel->in.data, end - channel->in.data);
 	buf_drop_front(&channel->in, end + 1 - channel->in.data);
-	return message ?: message_new("garbled");
+	return line;
 }
 
-struct json_object *channel_receive(struct channel *channel)
+char *channel_receive(struct channel *channel)
 {
-	struct json_object *message;
+	char *line;
 
-	while (!(message = channel_take(channel)))
+	while (!(line = channel_take(channel)))
 		if (channel_fill(channel))
 			return NULL;
-	return message;
+	return line;
 }
 
 void channel_close(struct channel *channel)

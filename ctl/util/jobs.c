@@ -23,8 +23,12 @@ static __noreturn void work(const struct jobs *jobs, int fd)
 	size_t index;
 
 	while (read(fd, &index, sizeof(index)) == sizeof(index)) {
-		channel_queue(&channel, jobs->work(index, jobs->data));
+		void *answer = jobs->work(index, jobs->data);
+		__autofree char *line = codec_line(jobs->codec, answer);
+
+		channel_queue(&channel, line);
 		channel_flush(&channel);
+		codec_free(jobs->codec, answer);
 	}
 	if (jobs->finish)
 		jobs->finish(jobs->data);
@@ -67,16 +71,26 @@ static void assign(const struct jobs *jobs, struct worker *worker, size_t *next)
 	write_all(worker->channel.fd, &worker->job, sizeof(worker->job));
 }
 
+static void *read_answer(const struct jobs *jobs, const char *line)
+{
+	void *answer = xzalloc(jobs->codec->size);
+
+	if (line && codec_parse(jobs->codec, answer, line))
+		return answer;
+	codec_free(jobs->codec, answer);
+	return NULL;
+}
+
 static void hear(const struct jobs *jobs, struct worker *worker, size_t *next)
 {
 	bool died = channel_fill(&worker->channel);
-	struct json_object *answer = channel_take(&worker->channel);
+	__autofree char *line = channel_take(&worker->channel);
 
-	if (!answer && !died)
+	if (!line && !died)
 		return;
 	if (died)
 		dismiss(worker);
-	if (!jobs->done(worker->job, answer, jobs->data))
+	if (!jobs->done(worker->job, read_answer(jobs, line), jobs->data))
 		*next = jobs->count;
 	assign(jobs, worker, next);
 }

@@ -3,22 +3,24 @@
 #ifndef RXERACE_JOBS_H
 #define RXERACE_JOBS_H
 
-#include "util/json.h"
+#include "util/codec.h"
 
 /*
  * struct jobs - some work
+ * @codec: that of the answers, which may have to cross a socket
  * @work: does one job. With several workers it runs in a child, which keeps
  *	its copy of @data from one job to the next.
  * @finish: called wherever @work was, after its last job; may be NULL
- * @done: takes each job's answer, in this process, as it comes. The answer is
+ * @done: takes over each job's answer, in this process, as it comes. The answer is
  *	NULL if the worker died. Returns false to start no more jobs.
  */
 struct jobs {
 	size_t count;
 	int workers;
-	struct json_object *(*work)(size_t index, void *data);
+	const struct codec *codec;
+	void *(*work)(size_t index, void *data);
 	void (*finish)(void *data);
-	bool (*done)(size_t index, struct json_object *answer, void *data);
+	bool (*done)(size_t index, void *answer, void *data);
 	void *data;
 };
 

@@ -36,11 +36,6 @@ double get_double(struct json_object *object, const char *key)
 	return json_object_get_double(get(object, key));
 }
 
-bool get_bool(struct json_object *object, const char *key)
-{
-	return json_object_get_boolean(get(object, key));
-}
-
 bool text_is(struct json_object *object, const char *key, const char *value)
 {
 	return streq(get_text(object, key), value);
@@ -69,42 +64,18 @@ struct json_object *item_of(struct json_object *object, const char *key,
 	return json_object_array_get_idx(get(object, key), index);
 }
 
-/* The length of the well-formed sequence at @s (RFC 3629), or 0. */
-static size_t utf8_length(const unsigned char *s)
-{
-	size_t len = *s < 0xe0 ? 2 : *s < 0xf0 ? 3 : 4;
-
-	if (*s < 0x80)
-		return 1;
-	if (*s < 0xc2 || *s > 0xf4)
-		return 0;
-	for (size_t i = 1; i < len; i++)
-		if ((s[i] & 0xc0) != 0x80)
-			return 0;
-	if ((*s == 0xe0 && s[1] < 0xa0) || (*s == 0xed && s[1] > 0x9f) ||
-	    (*s == 0xf0 && s[1] < 0x90) || (*s == 0xf4 && s[1] > 0x8f))
-		return 0;
-	return len;
-}
-
 struct json_object *new_text(const char *text)
 {
-	__autobuf struct buf clean = {};
-	const char *at = text;
+	__autofree char *valid = valid_utf8(text);
 
-	while (*at) {
-		size_t len = utf8_length((const unsigned char *)at);
+	return json_object_new_string(valid);
+}
 
-		if (len) {
-			at += len;
-			continue;
-		}
-		buf_add(&clean, text, at - text);
-		buf_puts(&clean, "\xef\xbf\xbd");
-		text = ++at;
-	}
-	buf_puts(&clean, text);
-	return json_object_new_string(clean.data);
+struct json_object *new_seconds(double value)
+{
+	__autofree char *text = xasprintf("%.3f", value);
+
+	return json_object_new_double_s(value, text);
 }
 
 struct json_object *set(struct json_object *object, const char *key,
@@ -145,20 +116,6 @@ void set_textf(struct json_object *object, const char *key, const char *fmt,
 void set_int(struct json_object *object, const char *key, long long value)
 {
 	set(object, key, json_object_new_int64(value));
-}
-
-long long increment(struct json_object *object, const char *key)
-{
-	set_int(object, key, get_int(object, key) + 1);
-	return get_int(object, key);
-}
-
-void set_seconds(struct json_object *object, const char *key, double value)
-{
-	char text[32];
-
-	snprintf(text, sizeof(text), "%.3f", value);
-	set(object, key, json_object_new_double_s(value, text));
 }
 
 void set_bool(struct json_object *object, const char *key, bool value)

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Short forms of json-c's calls. A missing member reads as empty or zero. */
+/*
+ * Short forms of json-c's calls, for formats that others have defined. A missing
+ * member reads as empty or zero. Our own formats go through util/codec.h.
+ */
 #ifndef RXERACE_JSON_H
 #define RXERACE_JSON_H
 
@@ -14,7 +17,6 @@ struct json_object *get(struct json_object *object, const char *key);
 const char *get_text(struct json_object *object, const char *key);
 long long get_int(struct json_object *object, const char *key);
 double get_double(struct json_object *object, const char *key);
-bool get_bool(struct json_object *object, const char *key);
 bool text_is(struct json_object *object, const char *key, const char *value);
 void get_strings(struct json_object *object, const char *key, struct strv *to);
 
@@ -33,6 +35,8 @@ struct json_object *item_of(struct json_object *object, const char *key,
 
 /* Bytes that are not UTF-8 become U+FFFD. */
 struct json_object *new_text(const char *text);
+/* With three decimals. */
+struct json_object *new_seconds(double value);
 /* set() and append() take over the reference to @value, and return it. */
 struct json_object *set(struct json_object *object, const char *key,
 			struct json_object *value);
@@ -42,9 +46,6 @@ void set_text(struct json_object *object, const char *key, const char *text);
 __printf(3, 4) void set_textf(struct json_object *object, const char *key,
 			      const char *fmt, ...);
 void set_int(struct json_object *object, const char *key, long long value);
-/* Adds one to a number, and returns the sum. */
-long long increment(struct json_object *object, const char *key);
-void set_seconds(struct json_object *object, const char *key, double value);
 void set_bool(struct json_object *object, const char *key, bool value);
 void set_strings(struct json_object *object, const char *key,
 		 const struct strv *list);

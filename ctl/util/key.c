@@ -13,9 +13,11 @@ void key_add(struct buf *key, const char *text)
 
 int key_add_contents(struct buf *key, const char *path)
 {
+	size_t start = key->len;
 	int err = read_file(path, key);
 
-	key_add(key, "");
+	/* A file may hold any bytes, so only its length shows where it began. */
+	buf_printf(key, "\n%zu\n", key->len - start);
 	return err;
 }
 

@@ -122,3 +122,57 @@ char *did_you_mean(const char *word, const struct strv *known)
 	return nearest ? xasprintf(" (did you mean '%s'?)", nearest) :
 			 xstrdup("");
 }
+
+/* The length of the well-formed sequence at @s (RFC 3629), or 0. */
+static size_t utf8_length(const unsigned char *s)
+{
+	size_t len = *s < 0xe0 ? 2 : *s < 0xf0 ? 3 : 4;
+
+	if (*s < 0x80)
+		return 1;
+	if (*s < 0xc2 || *s > 0xf4)
+		return 0;
+	for (size_t i = 1; i < len; i++)
+		if ((s[i] & 0xc0) != 0x80)
+			return 0;
+	if ((*s == 0xe0 && s[1] < 0xa0) || (*s == 0xed && s[1] > 0x9f) ||
+	    (*s == 0xf0 && s[1] < 0x90) || (*s == 0xf4 && s[1] > 0x8f))
+		return 0;
+	return len;
+}
+
+char *valid_utf8(const char *text)
+{
+	struct buf clean = {};
+	const char *at = text;
+
+	while (*at) {
+		size_t len = utf8_length((const unsigned char *)at);
+
+		if (len) {
+			at += len;
+			continue;
+		}
+		buf_add(&clean, text, at - text);
+		buf_puts(&clean, "\xef\xbf\xbd");
+		text = ++at;
+	}
+	buf_puts(&clean, text);
+	return buf_take(&clean);
+}
+
+int name_index(const char *const *names, size_t count, const char *name)
+{
+	for (size_t i = 0; i < count; i++)
+		if (names[i] && streq(names[i], name))
+			return (int)i;
+	return -1;
+}
+
+void replace_text(char **place, const char *text)
+{
+	char *copy = text ? xstrdup(text) : NULL;
+
+	free(*place);
+	*place = copy;
+}

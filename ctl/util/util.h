@@ -39,6 +39,14 @@ __printf(1, 0) char *xvasprintf(const char *fmt, va_list args);
 void free_pointee(void *pointer);
 #define __autofree __cleanup(free_pointee)
 
+/* Gives what @place holds, and leaves it zeroed. */
+#define take_over(place)                            \
+	({                                          \
+		typeof(*(place)) taken_ = *(place); \
+		*(place) = (typeof(*(place))){ 0 }; \
+		taken_;                             \
+	})
+
 bool streq(const char *a, const char *b);
 bool strieq(const char *a, const char *b);
 bool ends_with(const char *text, const char *suffix);
@@ -46,6 +54,12 @@ bool ends_with(const char *text, const char *suffix);
 const char *skip_prefix(const char *text, const char *prefix);
 /* Copies as much as fits, and always terminates. */
 void copy_string(char *to, const char *from, size_t size);
+/* Frees *@place, and puts a copy of @text there, or NULL. */
+void replace_text(char **place, const char *text);
+/* A copy in which bytes that are not UTF-8 have become U+FFFD. */
+char *valid_utf8(const char *text);
+/* Where @name is in @names, some of which may be NULL, or -1. */
+int name_index(const char *const *names, size_t count, const char *name);
 /* Decimal, or hexadecimal after 0x. The whole of @text must be the number. */
 bool parse_number(const char *text, long long *value);
 /* Case is ignored, and only '*' is special. */
@@ -66,9 +80,15 @@ void *vec_grow(void *items, size_t count, size_t size);
 #define vec_push(vec)                                                \
 	((vec)->v = vec_grow((vec)->v, (vec)->n, sizeof(*(vec)->v)), \
 	 &(vec)->v[(vec)->n++])
+/* The @index'th item, or NULL. */
+#define vec_at(vec, index) \
+	((size_t)(index) < (vec)->n ? &(vec)->v[index] : NULL)
 #define vec_for_each(item, vec)                  \
 	for (typeof(&*(vec)->v) item = (vec)->v; \
 	     item && item < (vec)->v + (vec)->n; item++)
+#define vec_for_each_after(item, earlier, vec)                                \
+	for (typeof(&*(vec)->v) item = (vec)->v + ((earlier) - (vec)->v) + 1; \
+	     item < (vec)->v + (vec)->n; item++)
 
 /* Growing text or bytes, always NUL-terminated. All zeroes is empty. */
 struct buf {

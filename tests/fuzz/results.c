@@ -7,7 +7,7 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void render_everything(struct json_object *suite)
+static void render_everything(const struct suite *suite)
 {
 	__autostrv struct strv formats = {};
 	__autobuf struct buf out = {};
@@ -16,7 +16,7 @@ static void render_everything(struct json_object *suite)
 	strv_for_each(format, &formats)
 		render_suite(&out, *format, suite);
 	render_index(&out, suite);
-	json_for_each(result, suite, "results") {
+	for_each_result(result, suite) {
 		render_perfetto(&out, result);
 		render_timeline(&out, result);
 	}
@@ -24,7 +24,7 @@ static void render_everything(struct json_object *suite)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	__autojson struct json_object *suite = NULL;
+	__autosuite struct suite *suite = NULL;
 	__autobuf struct buf text = {};
 	DEFINE_SCRATCH_FILE(file);
 

@@ -29,18 +29,17 @@
 
 static void deliver(struct exchange *exchange, const char *const *lines)
 {
+	__automessage struct message message = {};
 	bool goes_on = true;
 
 	for (; *lines && goes_on; lines++) {
-		__autojson struct json_object *message =
-			json_tokener_parse(*lines) ?: message_new("garbled");
-
-		if (!text_is(message, "is", "done")) {
-			goes_on = exchange_take(exchange, message);
+		message_parse(&message, *lines);
+		if (message.kind != MESSAGE_DONE) {
+			goes_on = exchange_take(exchange, &message);
 			continue;
 		}
-		exchange_take_done(exchange, message);
-		exchange_end_run(exchange, message);
+		exchange_take_done(exchange, &message.done);
+		exchange_end_run(exchange, &message.done);
 	}
 }
 
@@ -50,18 +49,21 @@ static void expect(const char *const *lines, const char *console,
 {
 	__autoscenario struct scenario *scenario = scenario_parse(
 		"s.race", "bug WARNING in named\ndevice r0\na: read x\n");
-	__autojson struct json_object *run = run_new();
+	__autorun struct run *run = run_new();
+	__autofree char *json = NULL;
 	struct guest_state guest = {};
 	struct exchange exchange = { &guest, true, scenario, run };
 
 	deliver(&exchange, lines);
 	if (console)
 		exchange_lose(&exchange, console, 0, true);
-	set_text(run, "log", buf_str(&exchange.log));
+	replace_text(&run->log, buf_str(&exchange.log));
 	run_judge(run, scenario);
-	assert_string_equal(get_text(run, "verdict"), verdict_names[verdict]);
-	if (!strstr(json_line(run), words))
-		fail_msg("no '%s' in %s", words, json_line(run));
+	json = codec_line(&run_codec, run);
+	assert_string_equal(verdict_names[run->verdict],
+			    verdict_names[verdict]);
+	if (!strstr(json, words))
+		fail_msg("no '%s' in %s", words, json);
 	exchange_free(&exchange);
 	buf_free(&guest.boot_log);
 }

@@ -11,13 +11,13 @@
 
 #define TEST(name) cmocka_unit_test_setup_teardown(name, load, unload)
 
-static struct json_object *suite;
+static struct suite *suite;
 static struct story story;
 static struct buf out;
 
 static int load(void **state)
 {
-	suite = json_load("tests/data/results.json");
+	suite = suite_load("tests/data/results.json");
 	return suite ? 0 : -1;
 }
 
@@ -25,22 +25,28 @@ static int unload(void **state)
 {
 	story_free(&story);
 	story = (struct story){};
-	json_object_put(suite);
+	suite_cleanup(&suite);
 	buf_free(&out);
 	return 0;
 }
 
-static struct json_object *result_of(const char *id)
+static struct result *result_of(const char *id)
 {
-	json_for_each(result, suite, "results")
-		if (text_is(result, "id", id))
+	for_each_result(result, suite)
+		if (streq(result->id, id))
 			return result;
 	return NULL;
 }
 
-static struct json_object *run_of(const char *id)
+static struct run *run_of(const char *id)
 {
-	return get(result_of(id), "run");
+	return result_of(id)->run;
+}
+
+/* With no result around it, no point has a function. */
+static void draw(struct run *run)
+{
+	render_diagram(&out, &(struct result){ .run = run });
 }
 
 static const struct moment *first_moment(enum moment_kind kind)
@@ -64,7 +70,7 @@ static void every_listed_format_exists(void **state)
 
 	strv_split(&names, RESULT_FORMATS, "|");
 	strv_for_each(name, &names) {
-		__autojson struct json_object *empty = suite_new();
+		__autosuite struct suite *empty = suite_new();
 
 		assert_non_null(format_by_name(*name));
 		render_suite(&out, *name, empty);
@@ -75,22 +81,22 @@ static void every_listed_format_exists(void **state)
 /* The verdict is the worst run's, but a kernel's fault outranks a miss. */
 static void a_fault_in_any_run_fails(void **state)
 {
-	struct json_object *result = result_of("unreached");
+	struct result *result = result_of("unreached");
 
 	assert_int_equal(grade_of(suite, result), GRADE_MISS);
-	set_int(get(result, "verdicts"), "reproduced", 1);
+	result->verdicts[VERDICT_REPRODUCED] = 1;
 	assert_int_equal(grade_of(suite, result), GRADE_FAIL);
-	set_text(result, "known", "open");
+	result->known = KNOWN_OPEN;
 	assert_int_equal(grade_of(suite, result), GRADE_MISS);
 }
 
 static void verify_expects_the_bug_before(void **state)
 {
-	struct json_object *result = result_of("resolve");
+	struct result *result = result_of("resolve");
 
-	set_text(result, "id", "before");
+	replace_text(&result->id, "before");
 	assert_int_equal(grade_of(suite, result), GRADE_FAIL);
-	set_bool(suite, "proven", true);
+	suite->is_verification = true;
 	assert_int_equal(grade_of(suite, result), GRADE_PASS);
 }
 
@@ -159,7 +165,7 @@ static void the_diagram_has_two_columns(void **state)
 
 static void a_bare_run_gives_the_points_name(void **state)
 {
-	render_diagram(&out, run_of("resolve"));
+	draw(run_of("resolve"));
 	assert_non_null(strstr(buf_str(&out), "<parked at bound>"));
 	assert_null(strstr(buf_str(&out), "rdma_restrack_add"));
 }
@@ -179,24 +185,24 @@ static void three_tasks_fit_a_commit_message(void **state)
 
 static void a_removal_at_a_point_is_drawn(void **state)
 {
-	struct json_object *event = item_of(run_of("resolve"), "trace", 1);
+	struct event *event = &run_of("resolve")->trace.v[1];
 
-	set_text(event, "kind", "remove");
-	set_text(event, "detail", "r0");
+	event->kind = EVENT_REMOVE;
+	replace_text((char **)&event->detail, "r0");
 	render_diagram(&out, result_of("resolve"));
 	assert_non_null(strstr(buf_str(&out), "<at bound, triggers removal"));
 }
 
 static void no_race_gives_no_diagram(void **state)
 {
-	struct json_object *run = run_of("resolve");
+	struct run cut = *run_of("resolve");
 
-	render_diagram(&out, run_of("twin"));
-	render_diagram(&out, run_of("stuck"));
-	render_diagram(&out, run_of("needy"));
-	json_object_array_del_idx(get(run, "steps"), 3, 3);
-	json_object_array_del_idx(get(run, "trace"), 2, 2);
-	render_diagram(&out, run);
+	draw(run_of("twin"));
+	draw(run_of("stuck"));
+	draw(run_of("needy"));
+	cut.steps.n = 3;
+	cut.trace.n = 2;
+	draw(&cut);
 	assert_int_equal(out.len, 0);
 }
 

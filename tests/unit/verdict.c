@@ -3,7 +3,9 @@
 #include <stdarg.h>
 #include <stdlib.h>
 
-#include "result/result.h"
+#include "result/known.h"
+#include "result/suite.h"
+#include "running/repeat.h"
 
 /* cmocka has a fail() of its own, so it comes after util.h. */
 #include <cmocka.h>
@@ -32,23 +34,22 @@ static int release(void **state)
 	return 0;
 }
 
-static struct json_object *make_run(const char *log,
-				    const enum verdict *problems)
+static struct run *make_run(const char *log, const enum verdict *problems)
 {
-	struct json_object *run = run_new();
+	struct run *run = run_new();
 
 	for (; *problems != END; problems++)
 		run_add_problem(run, *problems, 1, "why");
-	set_text(run, "log", log);
+	replace_text(&run->log, log);
 	return run;
 }
 
-static enum verdict judge(struct json_object *given)
+static enum verdict judge(struct run *given)
 {
-	__autojson struct json_object *run = given;
+	__autorun struct run *run = given;
 
 	run_judge(run, scenario);
-	return verdict_of(run);
+	return run->verdict;
 }
 
 static void the_first_report_decides(void **state)
@@ -75,12 +76,11 @@ static void hung_outranks_missed_outranks_unexpected(void **state)
 
 static enum verdict judge_stuck_in(const char *function)
 {
-	struct json_object *run = make_run("", LIST(VERDICT_HUNG, END));
-	struct json_object *stuck =
-		append(run, "stuck", json_object_new_object());
+	struct run *run = make_run("", LIST(VERDICT_HUNG, END));
+	struct stuck_task *stuck = vec_push(&run->stuck);
 
-	append(stuck, "stack", new_text("inner"));
-	append(stuck, "stack", new_text(function));
+	strv_add(&stuck->stack, "inner");
+	strv_add(&stuck->stack, function);
 	return judge(run);
 }
 
@@ -94,27 +94,24 @@ static void a_hang_keeps_syzbots_title(void **state)
 {
 	__autoscenario struct scenario *own = scenario_parse(
 		"s.race", "bug INFO: task hung in msleep\na: read x\n");
-	__autojson struct json_object *run =
-		make_run("", LIST(VERDICT_HUNG, END));
-	struct json_object *stuck =
-		append(run, "stuck", json_object_new_object());
+	__autorun struct run *run = make_run("", LIST(VERDICT_HUNG, END));
+	struct stuck_task *stuck = vec_push(&run->stuck);
 
-	append(stuck, "stack", new_text("msleep"));
-	append(stuck, "stack", new_text("netdev_run_todo"));
+	strv_add(&stuck->stack, "msleep");
+	strv_add(&stuck->stack, "netdev_run_todo");
 	run_judge(run, own);
-	assert_int_equal(verdict_of(run), VERDICT_REPRODUCED);
-	assert_string_equal(get_text(run, "bug"),
-			    "INFO: task hung in netdev_run_todo");
+	assert_int_equal(run->verdict, VERDICT_REPRODUCED);
+	assert_string_equal(run->bug, "INFO: task hung in netdev_run_todo");
 }
 
-static struct json_object *make_result(const enum verdict *verdicts)
+static struct result *make_result(const enum verdict *verdicts)
 {
-	struct json_object *result = result_new(scenario);
+	struct result *result = result_new(scenario);
 
 	for (; *verdicts != END; verdicts++) {
 		bool reports = *verdicts == VERDICT_REPRODUCED;
 		bool plain = reports || *verdicts == VERDICT_CLEAN;
-		struct json_object *run =
+		struct run *run =
 			make_run(reports ? WARNING("named") : "",
 				 plain ? LIST(END) : LIST(*verdicts, END));
 
@@ -126,14 +123,14 @@ static struct json_object *make_result(const enum verdict *verdicts)
 
 static void repeats_give_the_worst(void **state)
 {
-	__autojson struct json_object *result =
+	__autoresult struct result *result =
 		make_result(LIST(VERDICT_CLEAN, VERDICT_HUNG, VERDICT_MISSED,
 				 VERDICT_REPRODUCED, VERDICT_CLEAN, END));
 
-	assert_int_equal(verdict_of(result), VERDICT_MISSED);
-	assert_int_equal(verdict_of(get(result, "run")), VERDICT_MISSED);
-	assert_int_equal(result_count(result, VERDICT_CLEAN), 2);
-	assert_int_equal(get_int(result, "runs"), 5);
+	assert_int_equal(result->verdict, VERDICT_MISSED);
+	assert_int_equal(result->run->verdict, VERDICT_MISSED);
+	assert_int_equal(result->verdicts[VERDICT_CLEAN], 2);
+	assert_int_equal(result->runs, 5);
 }
 
 static void exit_statuses(void **state)
@@ -152,12 +149,10 @@ static void exit_statuses(void **state)
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
-		__autojson struct json_object *suite = suite_new();
+		__autosuite struct suite *suite = suite_new();
 
-		append(suite, "results",
-		       make_result(LIST(cases[i].first, END)));
-		append(suite, "results",
-		       make_result(LIST(cases[i].second, END)));
+		suite_add(suite, make_result(LIST(cases[i].first, END)));
+		suite_add(suite, make_result(LIST(cases[i].second, END)));
 		for (int mode = EXIT_NORMALLY; mode <= EXIT_FOR_BISECT; mode++)
 			assert_int_equal(suite_exit_status(suite, mode),
 					 cases[i].status[mode]);
@@ -168,10 +163,10 @@ static void assert_known(char *title, const enum verdict *verdicts,
 			 const char *wanted)
 {
 	struct known_list known = { &(struct known_bug){ "s", title }, 1 };
-	__autojson struct json_object *result = make_result(verdicts);
+	__autoresult struct result *result = make_result(verdicts);
 
 	known_apply(&known, result);
-	assert_string_equal(get_text(result, "known"), wanted);
+	assert_string_equal(known_names[result->known] ?: "", wanted);
 }
 
 static void a_known_bug_excuses_only_itself(void **state)

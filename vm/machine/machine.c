@@ -21,10 +21,12 @@
 #define KVM_BOOT_SECONDS 60
 #define PROGRESS_SECONDS 15
 
+/* @guest_failed: QEMU had all that it needed, and the guest did not come up. */
 struct boot {
 	struct machine *machine;
 	const struct kernel *kernel;
 	const struct machine_options *options;
+	bool guest_failed;
 };
 
 /* Returns false at the end of the console. */
@@ -73,20 +75,22 @@ static void note_death(struct machine *machine)
 		;
 }
 
-struct json_object *machine_receive(struct machine *machine, double seconds)
+bool machine_receive(struct machine *machine, struct message *message,
+		     double seconds)
 {
 	double deadline = now() + seconds;
-	struct json_object *message;
+	__autofree char *line = NULL;
 
-	while (!(message = channel_take(&machine->channel))) {
+	while (!(line = channel_take(&machine->channel))) {
 		if (!await_channel(machine, POLLIN, deadline))
-			return NULL;
+			return false;
 		if (channel_fill(&machine->channel)) {
 			note_death(machine);
-			return NULL;
+			return false;
 		}
 	}
-	return message;
+	message_parse(message, line);
+	return true;
 }
 
 int machine_send(struct machine *machine, double seconds)
@@ -134,11 +138,12 @@ static int await_ready(struct machine *machine, double seconds)
 
 	for (;;) {
 		double left = start + seconds - now();
-		__autojson struct json_object *message = machine_receive(
-			machine,
-			left < PROGRESS_SECONDS ? left : PROGRESS_SECONDS);
+		__automessage struct message message = {};
 
-		if (message) {
+		if (machine_receive(machine, &message,
+				    left < PROGRESS_SECONDS ?
+					    left :
+					    PROGRESS_SECONDS)) {
 			machine->fate = MACHINE_RUNNING;
 			return 0;
 		}
@@ -171,7 +176,7 @@ int machine_start_here(struct machine *machine)
 	return machine->pid < 0 ? -1 : await_ready(machine, KVM_BOOT_SECONDS);
 }
 
-static int boot(const struct boot *boot, const char *memory)
+static int boot(struct boot *boot, const char *memory)
 {
 	int seconds = kvm_unusable() ? boot->options->timeout * BOOT_TIMEOUTS :
 				       KVM_BOOT_SECONDS;
@@ -184,12 +189,18 @@ static int boot(const struct boot *boot, const char *memory)
 	    qemu_launch(boot->machine, boot->kernel, boot->options,
 			&(struct qemu_files){ initramfs.path, memory, false }))
 		return -1;
-	return await_ready(boot->machine, seconds);
+	boot->guest_failed = await_ready(boot->machine, seconds);
+	return boot->guest_failed ? -1 : 0;
+}
+
+static int need_space(const struct kernel *kernel)
+{
+	return cache_need_space("a saved guest", qemu_memory_mb(kernel));
 }
 
 static int fill_guest(const char *dir, void *data)
 {
-	const struct boot *given = data;
+	struct boot *given = data;
 	struct machine_options options = *given->options;
 	struct boot plain = { given->machine, given->kernel, &options };
 	__autofree char *memory = xasprintf("%s/memory", dir);
@@ -200,10 +211,12 @@ static int fill_guest(const char *dir, void *data)
 	options.host_files = false;
 	options.tcg = TCG_SINGLE;
 	cache_trim("guest", KEPT_GUESTS);
-	if (cache_need_space("a saved guest", qemu_memory_mb(given->kernel)))
+	if (need_space(given->kernel))
 		return -1;
 	err = boot(&plain, memory) ?: snapshot_save(given->machine, state);
 	machine_stop(given->machine);
+	/* QEMU dies without a word if the disk fills under the guest's memory. */
+	given->guest_failed = plain.guest_failed && !need_space(given->kernel);
 	return err;
 }
 
@@ -242,7 +255,8 @@ static int start(struct boot *how)
 	if (qemu_launch(how->machine, how->kernel, how->options,
 			&(struct qemu_files){ NULL, memory, true }))
 		return -1;
-	return snapshot_load(how->machine, state);
+	how->guest_failed = snapshot_load(how->machine, state);
+	return how->guest_failed ? -1 : 0;
 }
 
 /* A kernel that fails says so on the console. KVM that fails says nothing. */
@@ -255,7 +269,7 @@ int machine_start(struct machine *machine, const struct kernel *kernel,
 	if (!start(&how))
 		return 0;
 	machine_stop(machine);
-	if (kvm_unusable() ||
+	if (!how.guest_failed || kvm_unusable() ||
 	    strstr(buf_str(&machine->console), "Kernel panic"))
 		return -1;
 	kvm_give_up();

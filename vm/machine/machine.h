@@ -6,7 +6,7 @@
 #include <sys/types.h>
 
 #include "protocol/layout.h"
-#include "util/channel.h"
+#include "protocol/message.h"
 #include "vm/kernel/kernel.h"
 
 /*
@@ -64,8 +64,9 @@ struct machine {
 int machine_start(struct machine *machine, const struct kernel *kernel,
 		  const struct machine_options *options);
 int machine_start_here(struct machine *machine);
-/* NULL, with a fate, if it dies or says nothing for @seconds. */
-struct json_object *machine_receive(struct machine *machine, double seconds);
+/* Replaces @message. False, with a fate, if it dies or is silent for @seconds. */
+bool machine_receive(struct machine *machine, struct message *message,
+		     double seconds);
 /* Sends what is queued on its channel, or sets a fate and returns -1. */
 int machine_send(struct machine *machine, double seconds);
 void machine_stop(struct machine *machine);

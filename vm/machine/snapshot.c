@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "util/file.h"
+#include "util/json.h"
 #include "vm/machine/machine.h"
 
 #define QMP_TIMEOUT_S 120
@@ -49,14 +50,19 @@ static struct json_object *query(struct machine *machine, const char *name,
 {
 	__autofree char *text = xasprintf(
 		"{\"execute\":\"%s\",\"arguments\":{%s}}\n", name, arguments);
-	struct json_object *reply;
+	char *line;
 
 	if (send_with_fd(machine->monitor.fd, text, fd))
 		return NULL;
-	while ((reply = channel_receive(&machine->monitor)) &&
-	       !get(reply, "return") && !get(reply, "error"))
+	while ((line = channel_receive(&machine->monitor))) {
+		struct json_object *reply = json_tokener_parse(line);
+
+		free(line);
+		if (get(reply, "return") || get(reply, "error"))
+			return reply;
 		json_object_put(reply);
-	return reply;
+	}
+	return NULL;
 }
 
 static int execute(struct machine *machine, const char *name,

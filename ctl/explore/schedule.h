@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A schedule is some of a scenario's steps, with disturbances at places. All that
+ * looks for a bug chooses schedules, and schedule_print() alone makes text of one.
+ */
+#ifndef RXERACE_SCHEDULE_H
+#define RXERACE_SCHEDULE_H
+
+#include "result/place.h"
+
+/* Each is looser than the last. After a race, only a step that parks has an arrow. */
+enum step_use {
+	STEP_AS_WRITTEN,
+	STEP_AFTER_RACE,
+	STEP_ANY_OUTCOME,
+	STEP_DROPPED,
+};
+
+/*
+ * struct disturbance - a task is stopped at @site, and overtaken
+ * @step: the index of the step in which it gets there
+ * @by_worker: the task is not that step's actor
+ * @rivals: the steps that overtake it, each of which may start with "ACTOR:"
+ * @moved: instead, the scenario's own point, which has its own rivals
+ *
+ * A second one in the same step stops the same task again, further on.
+ */
+struct disturbance {
+	size_t step;
+	bool by_worker;
+	struct site site;
+	const struct strv *rivals;
+	const struct point *moved;
+};
+
+/*
+ * struct schedule - one way to run @base
+ * @purpose: follows its name in the title; may be NULL
+ * @bug: the title to expect; may be NULL
+ * @keeps_bugs: those of @base are expected too
+ * @uses: for each step of @base
+ * @disturbances: in the order of their steps
+ */
+struct schedule {
+	const struct scenario *base;
+	const char *purpose;
+	const char *bug;
+	bool keeps_bugs;
+	enum step_use *uses;
+	VEC(struct disturbance) disturbances;
+};
+
+/* Every step as written. The schedule borrows all that it is given. */
+struct schedule schedule_of(const struct scenario *base, const char *purpose);
+void schedule_free(struct schedule *schedule);
+#define __autoschedule __cleanup(schedule_free)
+
+/* Gives @use to each step from @first on, unless it has a looser one. */
+void schedule_use_from(struct schedule *schedule, size_t first,
+		       enum step_use use);
+/* Drops the steps before @end that arm or disarm @point, if it has an action. */
+void schedule_drop_arming(struct schedule *schedule, const struct point *point,
+			  size_t end);
+void schedule_disturb(struct schedule *schedule,
+		      const struct disturbance *disturbance);
+
+/* print.c */
+char *schedule_print(const struct schedule *schedule);
+/* The name of the point of @disturbance, which is one of @schedule's. */
+char *schedule_point_name(const struct schedule *schedule,
+			  const struct disturbance *disturbance);
+/*
+ * The printed schedule, parsed as any file is. On failure it returns NULL, and
+ * the caller frees @error's text. Unless that is out of order, the fault is ours.
+ */
+struct scenario *schedule_scenario(const struct schedule *schedule,
+				   struct scenario_error *error);
+
+#endif

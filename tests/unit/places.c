@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* From recorded calls to places, and from places to points. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "explore/explore.h"
+
+/* cmocka has a fail() of its own, so it comes after util.h. */
+#include <cmocka.h>
+
+#define ACTOR "10 user sleepable "
+#define WORKER "20 kernel sleepable "
+
+static struct places places;
+
+/* Each place of the one step that made @calls, as a point, with "w" for a worker's. */
+static void assert_places(const char *calls, const char *wanted)
+{
+	__autoscenario struct scenario *scenario =
+		scenario_parse("s", "a: read x\n");
+	struct run run = {
+		.steps = { &(struct taken_step){ .answered = true, .pid = 10 },
+			   1 },
+		.calls = { &(struct calls){ 0, calls }, 1 },
+	};
+	__autobuf struct buf found = {};
+
+	codec_clear(&places_codec, &places);
+	find_places(&places, scenario, &run);
+	vec_for_each(place, &places.all) {
+		struct site site = place_site(place);
+		__autofree char *text = site_text(&site);
+
+		buf_printf(&found, "%s%s\n", place->worker ? "w " : "", text);
+	}
+	assert_string_equal(buf_str(&found), wanted);
+}
+
+static void a_site_is_a_place_once(void **state)
+{
+	assert_places(ACTOR "m:f m:g 1\n" ACTOR "m:f m:g 1\n" ACTOR
+			    "m:f m:g 2\n",
+		      "m:f from m:g hit 1\nm:f from m:g hit 3\n");
+	assert_int_equal(places.repeated, 1);
+}
+
+static void a_worker_counts_apart(void **state)
+{
+	assert_places(
+		ACTOR "m:f m:g 1\n" WORKER "m:f m:g 1\n"
+		      "11 user sleepable m:f m:g 2\n",
+		"m:f from m:g hit 1\nw m:f from m:g hit 1\nm:f from m:g hit 2\n");
+}
+
+static void atomic_calls_are_only_counted(void **state)
+{
+	assert_places("10 user atomic m:f m:g 1\n" ACTOR "m:f m:g.cold 2\n",
+		      "m:f from m:g hit 2\n");
+	assert_int_equal(places.atomic, 1);
+}
+
+static void some_calls_are_no_places(void **state)
+{
+	assert_places(ACTOR "vmlinux:memcpy m:g 1\n" ACTOR
+			    "vmlinux:lock_acquire m:g 2\n" ACTOR
+			    "rxerace:f m:g 3\n" ACTOR "m:f.cold m:g 4\n" ACTOR
+			    "m:f rdma_rxe:rxerace_op_alloc_pd 5\n"
+			    "10 user\n",
+		      "");
+}
+
+static void only_a_last_call_out_has_its_return(void **state)
+{
+	assert_places(ACTOR "vmlinux:mutex_lock m:g 1\n" ACTOR
+			    "vmlinux:mutex_unlock m:g 2\n" ACTOR
+			    "vmlinux:_raw_spin_lock m:h 3\n",
+		      "vmlinux:mutex_lock from m:g hit 1\n"
+		      "vmlinux:mutex_unlock from m:g hit 1\n"
+		      "return vmlinux:mutex_unlock from m:g hit 1\n"
+		      "vmlinux:_raw_spin_lock from m:h hit 1\n");
+}
+
+static void a_device_point_has_no_caller(void **state)
+{
+	assert_places(ACTOR "rdma_rxe:rxerace_op_alloc_pd m:g 1\n" ACTOR
+			    "rdma_rxe:rxerace_op_alloc_pd m:h 2\n",
+		      "device:alloc_pd hit 1\ndevice:alloc_pd hit 2\n");
+}
+
+static void a_name_is_for_people(void **state)
+{
+	__autofree char *name =
+		place_name(&(struct place){ .callee = "m:f.isra.0",
+					    .caller = "n:g",
+					    .hit = 2,
+					    .at_return = true });
+
+	assert_string_equal(name, "return f from g hit 2");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_site_is_a_place_once),
+		cmocka_unit_test(a_worker_counts_apart),
+		cmocka_unit_test(atomic_calls_are_only_counted),
+		cmocka_unit_test(some_calls_are_no_places),
+		cmocka_unit_test(only_a_last_call_out_has_its_return),
+		cmocka_unit_test(a_device_point_has_no_caller),
+		cmocka_unit_test(a_name_is_for_people),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
