@@ -1,0 +1,11 @@
+#!/bin/sh
+# Repeats this run from the copies here. It takes more options.
+here=$(CDPATH='' cd -- "$(dirname -- "$0")" && pwd) || exit 2
+exec "${RXERACE:-rxerace}" run \
+	--kernel 'debian-6.12' \
+	--cpus 2 \
+	--patch "$here"/'patches/01-resolve-addr-removal.fix.patch' \
+	--timeout 30 \
+	--repeat 2 \
+	"$here"/'resolve-addr-removal.race' \
+	"$@"
