@@ -29,7 +29,7 @@ traced() {
 	grep -qE "^([0-9]+ ){4}[^ ]+ $1 $2" trace
 }
 
-# commands SEND: each command, by way of to_file or to_control.
+# commands SEND: the commands, by way of to_file or to_control.
 commands() {
 	local send=$1 pid
 
@@ -56,11 +56,6 @@ commands() {
 	$send mark a note
 	traced mark '.*a note'
 
-	$send record ib_core
-	query_port
-	grep -qE '^[0-9]+ user sleepable ib_core:ib_query_port [^ ]+ [^ ]+$' <(cat calls)
-	$send record off
-
 	$send remove rxe0 wait
 	fails grep -q rxe0 devices
 	rdma link add rxe0 type rxe netdev rxe0
@@ -77,6 +72,13 @@ exec 3<> control
 commands to_control
 fails to_control check no_such_function
 grep -q no_such_function <&3
+
+# The function tracer is slow to start and stop, so this is done only once.
+echo ib_core > record
+query_port
+grep -qE '^[0-9]+ user sleepable ib_core:ib_query_port [^ ]+ [^ ]+$' <(cat calls)
+to_control record off
+
 to_control prepare return ib_query_port
 to_control arm owned device:query_port trace
 grep -q '^owned ' points
