@@ -82,6 +82,34 @@ full_disk() {
 	grep -q 'no space left for' "$TMP/err"
 }
 
+# It runs in a mount namespace. KVM seems to be there, and the cache has no room.
+run_with_kvm_and_no_room() {
+	local entry
+
+	echo 'flags : vmx' > "$1/cpuinfo"
+	mount --bind "$1/cpuinfo" /proc/cpuinfo
+	mkdir "$1/dev" "$1/cache"
+	touch "$1"/dev/{kvm,null}
+	mount --bind /dev/null "$1/dev/null"
+	mount --rbind "$1/dev" /dev
+	mount -t tmpfs -o size=1m none "$1/cache"
+	for entry in "$CACHE"/*/; do
+		mkdir "$1/cache/$(basename "$entry")"
+		mount --bind "$entry" "$1/cache/$(basename "$entry")"
+	done
+	mount --rbind "$1/cache" "$CACHE"
+	env -u RXERACE_NO_KVM "$2" run mcast-join-qkey --append "rxerace_unsaved=$$"
+}
+
+full_disk_is_not_kvms_fault() {
+	rx 0 run mcast-join-qkey
+	export -f run_with_kvm_and_no_room
+	expect_status 3 unshare -rm bash -ec 'run_with_kvm_and_no_room "$@"' - "$TMP" "$RXERACE" 2> "$TMP/err"
+	grep -q 'using KVM' "$TMP/err"
+	grep -q 'no space left for a saved guest' "$TMP/err"
+	lacks 'KVM did not work' "$TMP/err"
+}
+
 check "SIGINT leaves no QEMU, and keeps what was finished" killed_while_running INT
 check "SIGKILL leaves no QEMU, and keeps what was finished" killed_while_running KILL
 check "a killed QEMU is an error" qemu_is_killed
@@ -91,6 +119,7 @@ check "a result folder repeats its run" repeats_from_its_folder
 check "a dead mirror" dead_mirror
 if unshare -rm true 2> /dev/null; then
 	check "a full disk" full_disk
+	check "a full disk is not put down to KVM" full_disk_is_not_kvms_fault
 else
 	skip "a full disk" "no mount namespace can be made here"
 fi

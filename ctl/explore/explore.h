@@ -51,6 +51,10 @@ struct sweep {
 /* places.c: fills the empty @places from a run that recorded its calls. */
 void find_places(struct places *places, const struct scenario *scenario,
 		 const struct run *run);
+/* Those of one step. With a point, only of the work item that goes @through it. */
+void find_step_places(struct places *places, const struct scenario *scenario,
+		      const struct run *run, const struct calls *recorded,
+		      const struct point *through);
 
 /* trial.c */
 /* The schedule that races at @site, in the step and the task of @place. */

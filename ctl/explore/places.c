@@ -4,18 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "explore/calls.h"
 #include "explore/explore.h"
-
-/* The columns of the engine's "calls" file. */
-enum {
-	PID,
-	OWNER,
-	CONTEXT,
-	CALLEE,
-	CALLER,
-	SITE,
-	COLUMNS
-};
 
 /* Outside the RDMA stack: locking and waiting, allocation, and user copies. */
 static const char *const outside_functions[] = {
@@ -96,8 +86,8 @@ static bool is_candidate(const char *callee, const char *caller)
 }
 
 /* A user task is the actor's unless it is another actor, woken by this step. */
-static bool is_worker(const struct step_calls *calls, long pid,
-		      const char *owner)
+static bool is_worker(const struct step_calls *calls,
+		      const struct recorded_call *call)
 {
 	bool other = false;
 	long own = 0;
@@ -105,9 +95,9 @@ static bool is_worker(const struct step_calls *calls, long pid,
 	vec_for_each(step, &calls->run->steps) {
 		if (step->answered && step->index == calls->index)
 			own = step->pid;
-		other |= step->pid == pid;
+		other |= step->pid == call->pid;
 	}
-	return pid != own && (other || streq(owner, "kernel"));
+	return call->pid != own && (other || call->by_kernel);
 }
 
 static void add_place(struct step_calls *calls, struct place place)
@@ -133,15 +123,15 @@ static void add_return(struct step_calls *calls, size_t index)
 }
 
 /* A call from another function shows that the task's previous one has returned. */
-static void leave_last_call(struct step_calls *calls, long pid,
-			    char *const *column)
+static void leave_last_call(struct step_calls *calls,
+			    const struct recorded_call *call,
+			    const char *caller)
 {
 	vec_for_each(last, &calls->last) {
-		if (last->pid != pid)
+		if (last->pid != call->pid)
 			continue;
-		if (!streq(calls->places->all.v[last->index].caller,
-			   column[CALLER]) &&
-		    streq(column[CONTEXT], "sleepable"))
+		if (!streq(calls->places->all.v[last->index].caller, caller) &&
+		    !call->atomic)
 			add_return(calls, last->index);
 		calls->last.n--;
 		memmove(last, last + 1,
@@ -150,66 +140,67 @@ static void leave_last_call(struct step_calls *calls, long pid,
 	}
 }
 
-static void consider(struct step_calls *calls, char *const *column)
+/* Every call counts towards a hit, but only one that is @wanted is a place. */
+static void consider(struct step_calls *calls, const struct recorded_call *call,
+		     bool wanted)
 {
-	long pid = strtol(column[PID], NULL, 10);
-	struct place place = {
-		.worker = is_worker(calls, pid, column[OWNER]),
-		.callee = column[CALLEE],
-		.caller = column[CALLER],
-	};
-	__autofree char *site = xasprintf("%d %s %s %s", place.worker,
-					  place.callee, place.caller,
-					  column[SITE]);
-
 	/* The engine takes a function's clones and cold parts for itself. */
-	place.caller[strcspn(place.caller, ".")] = '\0';
+	__autofree char *caller =
+		xstrndup(call->caller, strcspn(call->caller, "."));
+	struct place place = {
+		.worker = is_worker(calls, call),
+		.callee = (char *)call->callee,
+		.caller = caller,
+	};
+
 	place.hit = count_in(
 		&calls->hits,
-		xasprintf("%d %s %s", place.worker, place.callee,
-			  symbol_device_op(place.callee) ? "" : place.caller));
-	if (!is_candidate(place.callee, place.caller))
+		xasprintf("%d %s %s", place.worker, call->callee,
+			  symbol_device_op(call->callee) ? "" : caller));
+	if (!wanted || !is_candidate(call->callee, caller))
 		return;
-	leave_last_call(calls, pid, column);
-	if (count_in(&calls->sites, take_over(&site)) > 1) {
+	leave_last_call(calls, call, caller);
+	if (count_in(&calls->sites,
+		     xasprintf("%d %s %s %s", place.worker, call->callee,
+			       call->caller, call->site)) > 1) {
 		calls->places->repeated++;
-	} else if (streq(column[CONTEXT], "atomic")) {
+	} else if (call->atomic) {
 		calls->places->atomic++;
 	} else {
-		if (is_outside(place.callee))
+		if (is_outside(call->callee))
 			*vec_push(&calls->last) =
-				(struct last_call){ pid, calls->places->all.n };
+				(struct last_call){ call->pid,
+						    calls->places->all.n };
 		add_place(calls, place);
 	}
 }
 
-static void add_step_places(struct step_calls *calls, const char *text)
+void find_step_places(struct places *places, const struct scenario *scenario,
+		      const struct run *run, const struct calls *recorded,
+		      const struct point *through)
 {
-	__autostrv struct strv lines = {};
+	__cleanup(calls_free) struct call_list list =
+		calls_read(recorded->text);
+	struct step_calls calls = { places, run, recorded->index };
+	struct stretch stretch = {};
 
-	strv_split(&lines, text, "\n");
-	strv_for_each(line, &lines) {
-		__autostrv struct strv column = {};
-
-		strv_split(&column, *line, " ");
-		if (column.n == COLUMNS)
-			consider(calls, column.v);
-	}
-	vec_for_each(last, &calls->last)
-		add_return(calls, last->index);
-	tdestroy(calls->hits, free_count);
-	tdestroy(calls->sites, free_count);
-	free(calls->last.v);
+	if (recorded->index >= scenario->steps.n)
+		return;
+	calls.line = scenario->steps.v[recorded->index].line;
+	if (through)
+		stretch = work_item_through(&list, through);
+	vec_for_each(call, &list)
+		consider(&calls, call, stretch_has(&stretch, &list, call));
+	vec_for_each(last, &calls.last)
+		add_return(&calls, last->index);
+	tdestroy(calls.hits, free_count);
+	tdestroy(calls.sites, free_count);
+	free(calls.last.v);
 }
 
 void find_places(struct places *places, const struct scenario *scenario,
 		 const struct run *run)
 {
-	vec_for_each(calls, &run->calls)
-		if (calls->index < scenario->steps.n)
-			add_step_places(
-				&(struct step_calls){
-					places, run, calls->index,
-					scenario->steps.v[calls->index].line },
-				calls->text);
+	vec_for_each(recorded, &run->calls)
+		find_step_places(places, scenario, run, recorded, NULL);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "explore/explore.h"
+#include "scenario/detector.h"
 
 void trial_clear(struct trial *trial)
 {
@@ -175,6 +176,8 @@ struct trial try_place(struct exploration *exploration,
 	scenario = schedule_scenario(&schedule, &error);
 	if (!scenario)
 		return explain_no_scenario(&error);
+	if (!scenario_is_about_leak(exploration->scenario))
+		flags |= RUN_BRIEF;
 	run = session_run(&exploration->session, scenario, RUN_LAST | flags);
 	trial = judge_place(exploration, scenario, point, run);
 	trial.ran = true;

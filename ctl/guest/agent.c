@@ -87,7 +87,7 @@ static int carry_out(struct runner *runner, const struct message *request,
 		if (request->kind == REQUEST_RUN)
 			runner_run(runner, &request->run, done);
 		else
-			runner_audit(runner, done);
+			runner_audit(runner, &request->audit, done);
 		return 0;
 	default:
 		return fail("the host's request is garbled");

@@ -151,9 +151,11 @@ static void unload_engine_and_core(struct runner *runner)
 	take_down_patiently(runner);
 }
 
-void runner_audit(struct runner *runner, struct done_facts *done)
+void runner_audit(struct runner *runner, const struct audit_request *request,
+		  struct done_facts *done)
 {
-	bool scans = runner->baseline.detectors & BIT(DETECTOR_KMEMLEAK);
+	bool scans = !request->brief &&
+		     runner->baseline.detectors & BIT(DETECTOR_KMEMLEAK);
 	/* A step's programs and files may hold things, and are not ours to undo. */
 	bool accountable = runner->owns_guest ||
 			   !(scenario_flags(runner->scenario) & OP_SOILS_GUEST);

@@ -56,7 +56,8 @@ long long read_taint(const struct runner *runner);
 void await_aftermath(struct runner *runner, struct done_facts *done);
 
 /* audit.c. The agent of a guest of ours can take no run after this. */
-void runner_audit(struct runner *runner, struct done_facts *done);
+void runner_audit(struct runner *runner, const struct audit_request *request,
+		  struct done_facts *done);
 void report_left(struct runner *runner, enum leak_kind kind, const char *name,
 		 long count);
 

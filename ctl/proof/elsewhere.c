@@ -62,7 +62,7 @@ static struct scenario *lead_up_to(struct proof *proof, const struct race *race)
 	return proof_scenario(proof, &schedule);
 }
 
-/* Lists the places of the task that the race stops, in the raced step. */
+/* Lists the places of the actor or the work item that the race stops. */
 static int trace_step(struct proof *proof, struct survey *survey,
 		      const struct kernel *tracer)
 {
@@ -78,12 +78,14 @@ static int trace_step(struct proof *proof, struct survey *survey,
 		return -1;
 	session.kernel = tracer ?: session.kernel;
 	run = session_run(&session, scenario, RUN_RECORD | RUN_LAST);
-	if (run->calls.n + scenario_setup_steps(scenario) < scenario->steps.n)
+	if (!run->calls.n ||
+	    run->calls.n + scenario_setup_steps(scenario) < scenario->steps.n)
 		return fail("%s", run->bug ?: run_first_problem(run));
-	find_places(&traced, scenario, run);
+	find_step_places(&traced, scenario, run,
+			 &run->calls.v[run->calls.n - 1],
+			 race->by_worker ? race->point : NULL);
 	vec_for_each(place, &traced.all) {
-		if (place->step + 1 != scenario->steps.n ||
-		    place->worker != race->by_worker)
+		if (place->worker != race->by_worker)
 			continue;
 		place->step = race->step - proof->scenario->steps.v;
 		*vec_push(&exploration->places.all) = take_over(place);

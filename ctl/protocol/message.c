@@ -35,6 +35,11 @@ static const struct member run_request_members[] = {
 };
 static const struct codec run_request_codec = CODEC(run_request);
 
+static const struct member audit_request_members[] = {
+	MEMBER(audit_request, brief, OPTIONAL),
+};
+static const struct codec audit_request_codec = CODEC(audit_request);
+
 static const struct member points_request_members[] = {
 	MEMBER(points_request, functions, REQUIRED),
 };
@@ -124,7 +129,7 @@ static const struct {
 	[REQUEST_UNPACK] = { "unpack", &unpack_request_codec },
 	[REQUEST_LOAD] = { "load", &load_request_codec },
 	[REQUEST_RUN] = { "run", &run_request_codec },
-	[REQUEST_AUDIT] = { "audit", &no_facts },
+	[REQUEST_AUDIT] = { "audit", &audit_request_codec },
 	[REQUEST_POINTS] = { "points", &points_request_codec },
 	[REQUEST_SHELL] = { "shell", &shell_request_codec },
 	[MESSAGE_READY] = { "ready", &no_facts },

@@ -75,6 +75,11 @@ struct run_request {
 	bool warned;
 };
 
+/* A @brief one leaves out kmemleak. */
+struct audit_request {
+	bool brief;
+};
+
 /* Asks which of @functions cannot be points. */
 struct points_request {
 	struct strv functions;
@@ -174,6 +179,7 @@ struct message {
 		struct unpack_request unpack;
 		struct load_request load;
 		struct run_request run;
+		struct audit_request audit;
 		struct points_request points;
 		struct shell_request shell;
 		struct boot_facts boot;

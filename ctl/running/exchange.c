@@ -260,7 +260,7 @@ void exchange_end_run(struct exchange *exchange, const struct done_facts *done)
 }
 
 void exchange_end_audit(struct exchange *exchange,
-			const struct done_facts *done)
+			const struct done_facts *done, bool brief)
 {
 	struct audit *audit = exchange->run->audit;
 
@@ -268,7 +268,7 @@ void exchange_end_audit(struct exchange *exchange,
 	if (done->broken)
 		return;
 	if (!done->audited ||
-	    (exchange->guest->detectors & BIT(DETECTOR_KMEMLEAK) &&
+	    (exchange->guest->detectors & BIT(DETECTOR_KMEMLEAK) && !brief &&
 	     !audit->kmemleak))
 		protocol_error(exchange, "part of the audit is missing");
 	audit->ended = true;

@@ -37,7 +37,7 @@ void exchange_take_done(struct exchange *exchange,
 /* The further facts that end a run, and an audit. */
 void exchange_end_run(struct exchange *exchange, const struct done_facts *done);
 void exchange_end_audit(struct exchange *exchange,
-			const struct done_facts *done);
+			const struct done_facts *done, bool brief);
 /* The guest has died, or has been silent for @seconds, with @console. */
 void exchange_lose(struct exchange *exchange, const char *console,
 		   double seconds, bool in_run);

@@ -265,7 +265,7 @@ static size_t count_findings(const struct run *run)
 /* What it finds joins the run, which is judged again. */
 static const struct done_facts *take_audit(struct session *session,
 					   struct exchange *exchange,
-					   struct message *answer)
+					   struct message *answer, bool brief)
 {
 	struct run *run = exchange->run;
 	size_t before = count_findings(run);
@@ -275,10 +275,10 @@ static const struct done_facts *take_audit(struct session *session,
 	run->audit = xzalloc(sizeof(*run->audit));
 	run->audit->runs = session->guest.runs;
 	message_queue(&session->machine.channel,
-		      &(struct message){ REQUEST_AUDIT });
+		      &(struct message){ REQUEST_AUDIT, .audit = { brief } });
 	done = await_done(session, exchange, answer, false);
 	if (done)
-		exchange_end_audit(exchange, done);
+		exchange_end_audit(exchange, done, brief);
 	judge(exchange);
 	run->audit->passed = count_findings(run) == before;
 	session->auditing += now() - start;
@@ -348,7 +348,9 @@ struct run *session_run(struct session *session,
 					warning->line, "%s", warning->text);
 	judge(&exchange);
 	if (wants_audit(&exchange, done, flags))
-		done = take_audit(session, &exchange, &answer);
+		done = take_audit(session, &exchange, &answer,
+				  (flags & (RUN_BRIEF | RUN_AUDIT)) ==
+					  RUN_BRIEF);
 	dispose_of_guest(session, exchange.run, done);
 	return exchange.run;
 }
@@ -363,7 +365,7 @@ struct run *session_audit(struct session *session,
 	exchange.begun = true;
 	exchange_begin(&exchange);
 	judge(&exchange);
-	done = take_audit(session, &exchange, &answer);
+	done = take_audit(session, &exchange, &answer, false);
 	dispose_of_guest(session, exchange.run, done);
 	return exchange.run;
 }

@@ -38,6 +38,8 @@ struct session {
 #define RUN_LAST BIT(2)
 /* The guest is done with, and is audited unless the run has damaged it. */
 #define RUN_AUDIT BIT(3)
+/* If the guest must be audited only because it is soiled, skip the dear kmemleak. */
+#define RUN_BRIEF BIT(4)
 
 /* A run is always returned, judged, even if no guest started. */
 struct run *session_run(struct session *session,

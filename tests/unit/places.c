@@ -14,6 +14,7 @@
 #define WORKER "20 kernel sleepable "
 
 static struct places places;
+static const struct point *through;
 
 /* Each place of the one step that made @calls, as a point, with "w" for a worker's. */
 static void assert_places(const char *calls, const char *wanted)
@@ -28,7 +29,7 @@ static void assert_places(const char *calls, const char *wanted)
 	__autobuf struct buf found = {};
 
 	codec_clear(&places_codec, &places);
-	find_places(&places, scenario, &run);
+	find_step_places(&places, scenario, &run, run.calls.v, through);
 	vec_for_each(place, &places.all) {
 		struct site site = place_site(place);
 		__autofree char *text = site_text(&site);
@@ -89,6 +90,22 @@ static void a_device_point_has_no_caller(void **state)
 		      "device:alloc_pd hit 1\ndevice:alloc_pd hit 2\n");
 }
 
+static void a_point_picks_its_work_item(void **state)
+{
+	static const char calls[] = WORKER
+		"m:one vmlinux:process_one_work 1\n" WORKER "m:f m:g 2\n" WORKER
+		"m:two vmlinux:process_one_work 1\n"
+		"21 kernel sleepable m:h m:g 3\n" WORKER "m:f m:g 2\n" WORKER
+		"m:three vmlinux:process_one_work 1\n";
+
+	through = &(struct point){ .target = "f", .under = "two" };
+	assert_places(calls, "w m:two from vmlinux:process_one_work hit 1\n"
+			     "w m:f from m:g hit 2\n");
+	through = &(struct point){ .target = "gone" };
+	assert_places(WORKER "m:f m:g 2\n", "w m:f from m:g hit 1\n");
+	through = NULL;
+}
+
 static void a_name_is_for_people(void **state)
 {
 	__autofree char *name =
@@ -109,6 +126,7 @@ int main(void)
 		cmocka_unit_test(some_calls_are_no_places),
 		cmocka_unit_test(only_a_last_call_out_has_its_return),
 		cmocka_unit_test(a_device_point_has_no_caller),
+		cmocka_unit_test(a_point_picks_its_work_item),
 		cmocka_unit_test(a_name_is_for_people),
 	};
 
