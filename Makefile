@@ -93,7 +93,7 @@ test:
 test-all:
 	@$(MAKE) --no-print-directory test TIERS='stock kasan long'
 
-BENCHMARKS := start repeat reports traffic scaling reliability
+BENCHMARKS := start repeat release reports traffic scaling reliability
 
 bench:
 	@scripts/install-packages run kernels bench

@@ -5,7 +5,7 @@
 . "$(dirname "$0")/lib.sh"
 
 warning=(wall rxerace run --expect-bug resolve-addr-removal)
-row "Warm command to first warning, against a cold boot" \
+row "A warm run with its audit, against a cold boot" \
 	"$(median_of 5 "${warning[@]}")" "$(median_of 3 "${warning[@]}" --cold)" s "at most 0.2"
 
 # next_run REPEATS OPTION...: what each run after the first adds to the command.
