@@ -110,6 +110,16 @@ full_disk_is_not_kvms_fault() {
 	lacks 'KVM did not work' "$TMP/err"
 }
 
+full_disk_is_not_the_patchs_fault() {
+	rx 0 run mcast-join-qkey
+	mkdir -p "$CACHE/patched"
+	# shellcheck disable=SC2016
+	expect_status 3 unshare -rm sh -c 'mount -t tmpfs -o size=4k none "$CACHE/patched" &&
+		exec "$1" verify resolve-addr-removal --patch "$2"' - "$RXERACE" \
+		"$TOP/tests/races/resolve-addr-removal.fix.patch" 2> "$TMP/err"
+	grep -q 'No space left' "$TMP/err"
+}
+
 check "SIGINT leaves no QEMU, and keeps what was finished" killed_while_running INT
 check "SIGKILL leaves no QEMU, and keeps what was finished" killed_while_running KILL
 check "a killed QEMU is an error" qemu_is_killed
@@ -120,6 +130,7 @@ check "a dead mirror" dead_mirror
 if unshare -rm true 2> /dev/null; then
 	check "a full disk" full_disk
 	check "a full disk is not put down to KVM" full_disk_is_not_kvms_fault
+	check "a full disk is not put down to a patch" full_disk_is_not_the_patchs_fault
 else
 	skip "a full disk" "no mount namespace can be made here"
 fi

@@ -217,7 +217,7 @@ static enum patch_result prepare_source(struct kernel *kernel,
 	result = overlay_make(&kernel->overlay, kernel->source,
 			      &kernel->patches);
 	if (result != PATCH_APPLIED)
-		*status = EXIT_USAGE;
+		*status = result == PATCH_REFUSED ? EXIT_USAGE : EXIT_HARNESS;
 	return result;
 }
 
