@@ -36,7 +36,7 @@ another_place() {
 shared_report() {
 	local misdeeds=$TOP/tests/verdicts/misdeeds.patch
 
-	cat > "$TMP/own.race" <<-END
+	cat > "$TMP/shared.race" <<-END
 		bug WARNING in rdma_resolve_addr
 		boot rdma_rxe.at_load=1
 		device r0 192.0.2.1/24
@@ -50,8 +50,8 @@ shared_report() {
 		app: arm bound
 		app: resolve id 192.0.2.1 192.0.2.2
 	END
-	cp "$misdeeds" "$TMP/own.unfix.patch"
-	rx 0 verify "$TMP/own.race" --unfix --patch races/resolve-addr-removal.fix.patch --repeat 2 --format json
+	cp "$misdeeds" "$TMP/shared.unfix.patch"
+	rx 0 verify "$TMP/shared.race" --unfix --patch races/resolve-addr-removal.fix.patch --repeat 2 --format json
 	holds '.shared == ["WARNING in complain"] and .sweeps[0].raced > 20'
 	holds '.conclusion | gsub("\n"; " ") | test("booted with rdma_rxe.at_load=1") and
 		test("forces device:alloc_pd to fail with ENOMEM") and test("also \"WARNING in complain")'
@@ -104,7 +104,7 @@ check "verify refuses a patch that moves the window" another_place
 check "verify refuses a patch that turns every caller away" \
 	refuses_unfixed ucma-reject-unfinished-id refuses-every-reject.patch 'with no race'
 check "verify refuses a patch that only drops the warning of a leak" \
-	refuses_unfixed mcast-destroy-gid-leak silences-the-leak.patch 'leak of netdev r0'
+	refuses_unfixed mcast-destroy-gid-leak silences-the-leak.patch 'cannot tell whether the leak has gone'
 check "verify proves the fix of a leak that the audit found" \
 	rx 0 verify controls/rds-port-in-use.race --patch controls/rds-port-in-use.fix.patch --repeat 2
 check "a report that both kernels give is only mentioned" shared_report

@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The order of a proof's parts, and the first two: before and after the patch. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "proof/proof.h"
 #include "render/render.h"
+#include "util/file.h"
 #include "util/jobs.h"
 
 const char *const side_names[SIDES] = { BEFORE_ID, AFTER_ID };
@@ -129,6 +131,37 @@ static void check_bug_is_gone(struct proof *proof)
 			"after the fix the window is never entered, which proves nothing");
 }
 
+/* A warning names its own file, on the line that it starts with. */
+static bool is_given_by(const struct drawn_report *report, const char *file)
+{
+	const char *header = strstr(report->text, "WARNING:") ?: "";
+	__autofree char *line = xstrndup(header, strcspn(header, "\n"));
+	__autofree char *place = xasprintf("/%s:", base_name(file));
+
+	return strstr(line, place);
+}
+
+/*
+ * A warning as a device is taken down says that something leaked. If the fix
+ * edits the file that gives it, only kmemleak shows that the leak went with it.
+ */
+static bool may_hide_leak(const struct proof *proof)
+{
+	const struct audit *audit = proof->results[AFTER]->audit;
+
+	vec_for_each(report, &proof->results[BEFORE]->run->reports) {
+		if (!report->at_teardown || audit->kmemleak ||
+		    !scenario_names_bug(proof->scenario, report->title))
+			continue;
+		for (int side = 0; side < SIDES; side++)
+			strv_for_each(file,
+				      &proof->kernels[side]->overlay.files)
+				if (is_given_by(report, *file))
+					return true;
+	}
+	return false;
+}
+
 /* A fault that both kernels have may not keep a run from its end or its audit. */
 static void check_after(struct proof *proof)
 {
@@ -145,6 +178,10 @@ static void check_after(struct proof *proof)
 	else if (result->blind)
 		stop_on_side(proof, AFTER, PROOF_REFUSED,
 			     "the patched kernel could not have shown the bug");
+	else if (may_hide_leak(proof))
+		proof_stop(
+			proof, PROOF_REFUSED,
+			"the warning is about a leak, and the fix edits the file that gives it.\nThis kernel cannot tell whether the leak has gone too; --flavor kasan can.");
 }
 
 void proof_run(struct proof *proof)

@@ -64,6 +64,7 @@ static const struct member drawn_report_members[] = {
 	MEMBER(drawn_report, damaging, ALWAYS),
 	MEMBER(drawn_report, boot, OPTIONAL),
 	MEMBER(drawn_report, ours, OPTIONAL),
+	MEMBER(drawn_report, at_teardown, OPTIONAL),
 };
 const struct codec drawn_report_codec =
 	CODEC(drawn_report, AS_READ(drawn_report));

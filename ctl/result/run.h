@@ -68,6 +68,7 @@ struct drawn_report {
 	bool damaging;
 	bool boot;
 	bool ours;
+	bool at_teardown;
 	char *as_read;
 };
 

@@ -25,20 +25,6 @@ struct causes {
 	bool leak;
 };
 
-static bool takes_device_down(const struct report *report)
-{
-	static const char *const frames[] = {
-		"*ib_unregister_device*",
-		"ib_device_release",
-		"ib_dealloc_device",
-	};
-
-	strv_for_each(frame, &report->stack)
-		if (matches_any(frames, *frame))
-			return true;
-	return report->kind == REPORT_NETDEV_LEAK;
-}
-
 static void add_reports(struct run *run, const struct report_list *reports,
 			struct causes *causes)
 {
@@ -57,7 +43,7 @@ static void add_reports(struct run *run, const struct report_list *reports,
 			causes->damage = drawn->step;
 		causes->hang |= report->kind == REPORT_HUNG_TASK ||
 				report->kind == REPORT_STALL;
-		causes->leak |= takes_device_down(report);
+		causes->leak |= drawn->at_teardown;
 	}
 }
 

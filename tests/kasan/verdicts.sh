@@ -38,9 +38,16 @@ narrower_window() {
 	holds '.results[1].verdict == "clean" and (.conclusion | test("at another place"))'
 }
 
+silenced_leak() {
+	rx 1 verify mcast-destroy-gid-leak --unfix --patch "$TOP/tests/controls/silences-the-leak.patch" \
+		--flavor kasan --repeat 1 --format json
+	holds '.results[1].run.bug | test("^memory leak in ")'
+}
+
 check "kmemleak names a leak in a module that has been unloaded" memory_leak
 check "a double free that kfree_rcu() delays" caught 26 unexpected '^KASAN: ' --flavor kasan
 check "lockdep that stops with no report is an error" lockdep_stops_silently
 check "a known report cannot excuse a boot that stopped lockdep" lockdep_stops_in_the_boot
 check "auto, and --bisect, take a flavor that shows the bug" auto_flavor
 check "verify refuses a fix that only narrows the window" narrower_window
+check "verify refuses a fix that only drops the warning of a leak" silenced_leak
