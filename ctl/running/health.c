@@ -41,6 +41,19 @@ static void add_taint_problem(struct run *run, const char *when,
 		->taint = true;
 }
 
+/* A report that is only our probes' noise taints the kernel too. */
+static bool explains_taint(const char *log)
+{
+	__cleanup(report_list_free) struct report_list reports = {};
+
+	reports_from_log(&reports, log);
+	vec_for_each(report, &reports)
+		if (report->kind != REPORT_INJECTION &&
+		    report->kind != REPORT_NO_MEMORY)
+			return true;
+	return false;
+}
+
 void health_at_boot(struct guest_state *guest, const struct boot_facts *boot,
 		    bool owns_guest)
 {
@@ -61,7 +74,7 @@ void health_at_boot(struct guest_state *guest, const struct boot_facts *boot,
 		guest->earlier_report = xstrdup(reports.v->title);
 	else if (reports.n)
 		buf_puts(&guest->boot_log, boot->log.text);
-	else if (owns_guest)
+	else if (owns_guest && !explains_taint(boot->log.text))
 		guest->boot_taint = guest->taint & taint_bits(REPORT_TAINTS);
 }
 
@@ -84,7 +97,6 @@ void health_at_start(const struct guest_state *guest, struct run *run)
 void health_at_end(struct guest_state *guest, struct run *run,
 		   const struct done_facts *done, const char *log)
 {
-	__cleanup(report_list_free) struct report_list reports = {};
 	long long taint = done->taint;
 	long long fresh = taint & ~guest->taint & ~taint_bits(MODULE_TAINTS);
 	unsigned int stopped = guest->detectors & ~guest->stopped &
@@ -96,15 +108,9 @@ void health_at_end(struct guest_state *guest, struct run *run,
 	guest->taint |= taint;
 	if (taint < 0)
 		run_void(run, "the kernel's taint flags could not be read");
-	if (taint < 0 || (!fresh && !stopped))
+	if (taint < 0 || (!fresh && !stopped) ||
+	    explains_taint(log + run->boot_end))
 		return;
-
-	/* A report that is only our probes' noise taints the kernel too. */
-	reports_from_log(&reports, log + run->boot_end);
-	vec_for_each(report, &reports)
-		if (report->kind != REPORT_INJECTION &&
-		    report->kind != REPORT_NO_MEMORY)
-			return;
 	if (fresh)
 		add_taint_problem(run, "during the run", fresh);
 	else

@@ -13,6 +13,10 @@
 #define WARNING(function)                                         \
 	"WARNING: CPU: 0 PID: 1 at a.c:1 " function "+0x1/0x2\\n" \
 	"---[ end trace 0000000000000000 ]---\\n"
+#define PROBING                                                                       \
+	"BUG: KMSAN: uninit-value in memcmp+0x1/0x2\\n memcmp+0x1/0x2\\n"             \
+	" __text_poke+0x1/0x2\\n text_poke+0x1/0x2\\n arch_prepare_kprobe+0x1/0x2\\n" \
+	" register_kprobe+0x1/0x2\\n"
 #define BOOT_WITH(text, records, lockdep, taint)                        \
 	"{'is':'boot','text':'" text "','last':9,'records':" #records   \
 	",'time':1,'detectors':['lockdep','KASAN'],'lockdep':" #lockdep \
@@ -124,6 +128,13 @@ static void only_a_telling_taint_counts(void **state)
 	       NULL, VERDICT_CLEAN, "");
 }
 
+static void our_probes_may_taint_the_boot(void **state)
+{
+	expect(MESSAGES(BOOT_WITH(PROBING, 10, true, 512), STEP(0), STEP(1),
+			DONE(3)),
+	       NULL, VERDICT_CLEAN, "");
+}
+
 static void the_run_outranks_the_boot(void **state)
 {
 	expect(MESSAGES(BOOT_WITH(WARNING("early"), 10, true, 512), STEP(0),
@@ -154,6 +165,7 @@ int main(void)
 		cmocka_unit_test(a_gap_in_the_log_is_an_error),
 		cmocka_unit_test(a_stopped_detector_is_an_error),
 		cmocka_unit_test(only_a_telling_taint_counts),
+		cmocka_unit_test(our_probes_may_taint_the_boot),
 		cmocka_unit_test(the_run_outranks_the_boot),
 		cmocka_unit_test(a_death_in_set_up_is_ours),
 	};
