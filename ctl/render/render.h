@@ -62,8 +62,6 @@ char *result_summary(const struct result *result);
 char *kernel_summary(const struct result *result);
 /* The line that closes a suite's text. */
 void render_totals(struct buf *out, const struct suite *suite);
-/* A step's outcome with its fields. */
-char *step_outcome(const struct taken_step *step);
 /* How many frames of @stack lie above the system call or kthread. */
 size_t telling_frames(const struct strv *stack);
 

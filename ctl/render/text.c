@@ -10,16 +10,6 @@
 #define SHOWN_CONSOLE_BYTES 6000
 #define DETAIL "          "
 
-char *step_outcome(const struct taken_step *step)
-{
-	struct buf text = {};
-
-	buf_puts(&text, step->outcome);
-	vec_for_each(field, &step->fields)
-		buf_printf(&text, " %s=%s", field->name, field->value);
-	return buf_take(&text);
-}
-
 /* What lies under a system call or a kernel thread says nothing. */
 static bool is_entry_frame(const char *frame)
 {
@@ -174,6 +164,29 @@ static void put_problems(struct buf *out, const struct result *result)
 	put_lines(out, "  ", buf_str(&text));
 }
 
+static void put_divergences(struct buf *out, const struct result *result)
+{
+	if (!result->divergences.n)
+		return;
+	buf_puts(out,
+		 "  The runs did not all go alike. Their transcripts came");
+	vec_for_each(transcript, &result->transcripts)
+		buf_printf(out, "%s %lld",
+			   transcript == result->transcripts.v ? "" : ",",
+			   transcript->count);
+	buf_puts(out, " times.\n");
+	vec_for_each(parting, &result->divergences) {
+		if (parting->line)
+			buf_printf(out, "  They part at line %d, \"%s\":\n",
+				   parting->line, parting->step);
+		else
+			buf_puts(out,
+				 "  They part in what the kernel reported:\n");
+		buf_printf(out, DETAIL "%s\n" DETAIL "%s\n", parting->one,
+			   parting->other);
+	}
+}
+
 static const char *reason_of(const struct result *result)
 {
 	const struct run *run = result->run;
@@ -205,6 +218,9 @@ char *result_summary(const struct result *result)
 				   result->verdicts[other]);
 	if (*reason)
 		buf_printf(&text, ": %.*s", (int)strcspn(reason, "\n"), reason);
+	if (result->divergences.n)
+		buf_printf(&text, " (with %zu different transcripts)",
+			   result->transcripts.n);
 	if (result->blind)
 		buf_printf(&text, " (blind: this kernel has no %s)",
 			   result->blind);
@@ -261,6 +277,7 @@ void render_transcript(struct buf *out, const struct result *result)
 	put_diagram(&text, result);
 	put_findings(&text, result->run);
 	buf_puts(&text, "\n");
+	put_divergences(&text, result);
 	put_problems(&text, result);
 	buf_printf(&text, "%s: %s (%.1f s)\n\n", result->scenario, summary,
 		   result->seconds);

@@ -37,6 +37,15 @@ static const struct member counted_report_members[] = {
 static const struct codec counted_report_codec =
 	CODEC(counted_report, AS_READ(counted_report));
 
+static const struct member divergence_members[] = {
+	MEMBER(divergence, line, ALWAYS),
+	MEMBER(divergence, step, ALWAYS),
+	MEMBER(divergence, one, ALWAYS),
+	MEMBER(divergence, other, ALWAYS),
+};
+static const struct codec divergence_codec =
+	CODEC(divergence, AS_READ(divergence));
+
 static const struct member result_members[] = {
 	MEMBER(result, id, OPTIONAL),
 	MEMBER(result, position, ALWAYS, GIVEN(result, has_position)),
@@ -57,6 +66,7 @@ static const struct member result_members[] = {
 	MEMBER(result, faults, ALWAYS, GIVEN(result, has_faults)),
 	MEMBER(result, besides, OPTIONAL),
 	MEMBER(result, transcripts, ALWAYS),
+	LIST_MEMBER(result, divergences, divergence, OPTIONAL),
 	POINTER_MEMBER(result, audit, audit, OPTIONAL),
 	MEMBER(result, detectors, ALWAYS, GIVEN(result, has_detectors)),
 	MEMBER(result, blind, OPTIONAL),

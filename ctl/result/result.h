@@ -27,6 +27,15 @@ struct counted_report {
 	char *as_read;
 };
 
+/* Where two runs first differ. @line is 0 if every step ended alike. */
+struct divergence {
+	int line;
+	char *step;
+	char *one;
+	char *other;
+	char *as_read;
+};
+
 enum known_state {
 	KNOWN_UNLISTED,
 	KNOWN_OPEN,
@@ -64,6 +73,7 @@ struct result {
 	struct tally faults;
 	char *besides;
 	struct tally transcripts;
+	VEC(struct divergence) divergences;
 	struct audit *audit;
 	bool has_detectors;
 	struct strv detectors;

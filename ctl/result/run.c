@@ -169,6 +169,16 @@ bool run_failed_audit(const struct run *run)
 	return run->audit && !run->audit->passed;
 }
 
+char *step_outcome(const struct taken_step *step)
+{
+	struct buf text = {};
+
+	buf_puts(&text, step->outcome);
+	vec_for_each(field, &step->fields)
+		buf_printf(&text, " %s=%s", field->name, field->value);
+	return buf_take(&text);
+}
+
 void step_set_outcome(struct taken_step *step, const struct scenario *scenario,
 		      const struct outcome *got)
 {

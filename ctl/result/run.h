@@ -137,6 +137,8 @@ struct drawn_report *run_own_report(const struct run *run);
 struct drawn_report *run_shown_report(const struct run *run);
 bool run_failed_audit(const struct run *run);
 
+/* A step's outcome with its fields. */
+char *step_outcome(const struct taken_step *step);
 /* How @step ended: as the guest says, not at all, or with the guest's loss. */
 void step_set_outcome(struct taken_step *step, const struct scenario *scenario,
 		      const struct outcome *got);

@@ -19,6 +19,9 @@ struct result *result_without_run(const struct scenario *scenario,
 struct result *result_or_loss(struct result *result,
 			      const struct scenario *scenario);
 
+/* transcript.c: before @run may become the one that is shown. */
+void count_transcript(struct result *result, const struct run *run);
+
 /* notes.c: what the reader of this run should know besides its verdict. */
 void note_run(struct result *result, const struct run *run);
 /* The same for the whole result, which is marked if its pass is blind. */

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "running/repeat.h"
-#include "util/key.h"
 
 static void count_report(struct result *result,
 			 const struct drawn_report *report)
@@ -21,23 +20,6 @@ static void count_report(struct result *result,
 	counted->text = xstrdup(report->text);
 	counted->count = 1;
 	strv_add_all(&counted->stack, &report->stack);
-}
-
-/* The same for runs whose steps ended alike and whose reports are the same. */
-static char *transcript_hash(const struct run *run)
-{
-	__autobuf struct buf key = {};
-
-	vec_for_each(step, &run->steps) {
-		key_add(&key, step->outcome);
-		vec_for_each(field, &step->fields)
-			buf_printf(&key, "%s=%s\n", field->name, field->value);
-		key_add(&key, "");
-	}
-	vec_for_each(report, &run->reports)
-		key_add(&key, report->title);
-	key_add(&key, verdict_names[run->verdict]);
-	return key_hash(&key);
 }
 
 /* @count is more than 1 if @run's audit speaks for earlier runs as well. */
@@ -103,12 +85,10 @@ static void keep_worst(struct result *result, struct run *run)
 
 void result_add_run(struct result *result, struct run *run)
 {
-	__autofree char *transcript = transcript_hash(run);
-
 	result->runs++;
 	result->runs_as_written += went_as_written(run);
 	count_run(result, run, 1 + retract_clean_runs(result, run));
-	tally_add(&result->transcripts, transcript, 1);
+	count_transcript(result, run);
 	if (run->audit)
 		keep_audit(result, run->audit);
 	note_run(result, run);

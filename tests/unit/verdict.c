@@ -2,7 +2,9 @@
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "render/render.h"
 #include "result/known.h"
 #include "result/suite.h"
 #include "running/repeat.h"
@@ -133,6 +135,35 @@ static void repeats_give_the_worst(void **state)
 	assert_int_equal(result->runs, 5);
 }
 
+static void add_clean_run(struct result *result, const struct outcome *got)
+{
+	struct run *run = run_new();
+	struct taken_step *step = vec_push(&run->steps);
+
+	*step = (struct taken_step){ 3, xstrdup("a"), xstrdup("read x"),
+				     xstrdup("") };
+	step_set_outcome(step, scenario, got);
+	run_judge(run, scenario);
+	result_add_run(result, run);
+}
+
+static void runs_that_differ_say_where(void **state)
+{
+	__autoresult struct result *result = result_new(scenario);
+	__autobuf struct buf alike = {};
+	__autobuf struct buf text = {};
+
+	add_clean_run(result, &(struct outcome){ OUTCOME_OK });
+	add_clean_run(result, &(struct outcome){ OUTCOME_OK });
+	render_transcript(&alike, result);
+	assert_non_null(strstr(alike.data, "s: clean in 2 of 2 runs (0.0 s)"));
+	add_clean_run(result, &(struct outcome){ OUTCOME_BLOCKED });
+	render_transcript(&text, result);
+	assert_true(wildcard_match(
+		"*came 2, 1 times.*at line 3, \"a: read x\":\n* ok\n* blocked\n*3 of 3 runs (with 2 different transcripts)*",
+		text.data));
+}
+
 static void exit_statuses(void **state)
 {
 	static const struct {
@@ -187,6 +218,7 @@ int main(void)
 		cmocka_unit_test(a_stuck_actor_counts_by_its_stack),
 		cmocka_unit_test(a_hang_keeps_syzbots_title),
 		cmocka_unit_test(repeats_give_the_worst),
+		cmocka_unit_test(runs_that_differ_say_where),
 		cmocka_unit_test(exit_statuses),
 		cmocka_unit_test(a_known_bug_excuses_only_itself),
 	};
