@@ -78,7 +78,7 @@ _ACTOR_: _OPERATION_ [_ARGUMENT_...] [-> _OUTCOME_ [| _OUTCOME_]...]
 An outcome is *ok*, *blocked*, an errno name, *parked at* _POINT_, or _NAME_
 *parked at* _POINT_, which catches another task and gives it that name. A step
 with no arrow may end in any way. The operation *resume* releases a parked
-actor, and *wait* collects a blocked one.
+actor, *wait* collects a blocked one, and *idle* _SECONDS_ lets time pass.
 
 After the steps, everything is released, closed and removed. Any task that is
 still stuck then makes the run *hung*, whether or not it is an actor.

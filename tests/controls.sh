@@ -17,6 +17,11 @@ window_gone() {
 	holds '.results[0].notes[0] | test("window at line 4 is gone")'
 }
 
+timer_cancelled() {
+	gives timer-cancelled 0 clean
+	holds '.results[0].notes[0] | test("window at line 5 is gone")'
+}
+
 schedule_goes_on() {
 	gives wrong-errno 1 unexpected 6 'expected ENOENT, got EINVAL'
 	holds '.results[0].run.steps[-1] | .line == 7 and .as_written'
@@ -98,6 +103,9 @@ check "an absent ancestor" gives absent-ancestor 3 missed 2 'no function'
 check "an absent function, and the others still run" others_still_run
 check "an action that never acts" gives action-never-acts 3 missed 4 'no task reached'
 check "a function that is never passed" gives never-passed 3 missed 5 'no task passed'
+check "a timer that may be cancelled" timer_cancelled
+check "a miss names the timer that is still to come" \
+	gives timer-too-late 3 missed 11 'the work process_one_req .* is due in [0-9.]+ s'
 check "an unordered workqueue" gives unordered-queue 3 missed 3 'not ordered'
 check "a wrong errno, and the schedule goes on" schedule_goes_on
 check "a wrong qkey" gives wrong-qkey 1 unexpected 7 'got qkey=0x01234567'

@@ -73,6 +73,12 @@ void prepare_points(struct runner *runner)
 			       point->target);
 }
 
+static long deadline_ms(const struct runner *runner)
+{
+	return runner->timeout * DEADLINE_MS_PER_TIMEOUT +
+	       (long)(scenario_longest_idle(runner->scenario) * 1000);
+}
+
 static struct arming *arm(struct runner *runner, struct arming wanted,
 			  const char *description)
 {
@@ -85,8 +91,7 @@ static struct arming *arm(struct runner *runner, struct arming wanted,
 			continue;
 		name = arming_name(runner, arming);
 		if (engine_command(runner, "arm %s %s deadline=%ld", name,
-				   description,
-				   runner->timeout * DEADLINE_MS_PER_TIMEOUT)) {
+				   description, deadline_ms(runner))) {
 			report_problem(runner, VERDICT_MISSED, line, "%s",
 				       runner->refusal);
 			return NULL;

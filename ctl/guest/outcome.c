@@ -59,9 +59,9 @@ static void report_mismatch(struct runner *runner, const struct step *step,
 			       "'%s' cannot take this step: it is still %s",
 			       actor, got);
 	else if (step_allows(step, OUTCOME_PARKED))
-		report_problem(runner, VERDICT_MISSED, step->line,
-			       "the point was not reached: expected %s, got %s",
-			       step->expected, got);
+		report_miss(runner, step->line,
+			    "the point was not reached: expected %s, got %s",
+			    step->expected, got);
 	else
 		report_problem(runner, VERDICT_UNEXPECTED, step->line,
 			       "expected %s, got %s", step->expected, got);
@@ -80,6 +80,13 @@ static pid_t waiting_task(struct runner *runner, const struct step *step,
 	if (got->kind == OUTCOME_BLOCKED)
 		return mailbox->answer.child ?: mailbox->tid;
 	return 0;
+}
+
+static bool is_window_gone(const struct step *step, const struct outcome *got)
+{
+	if (step->op->control == CONTROL_AWAIT && got->kind == OUTCOME_ERRNO)
+		return step_lists(step, got);
+	return got->kind != OUTCOME_PARKED && step_allows(step, OUTCOME_PARKED);
 }
 
 void report_step(struct runner *runner, const struct step *step,
@@ -112,8 +119,7 @@ void report_step(struct runner *runner, const struct step *step,
 		facts.output = mailbox->answer.output;
 	if (facts.as_written && returned && got->kind != OUTCOME_ERRNO)
 		facts.as_written = fields_match(runner, step, &facts.fields);
-	facts.window_gone = facts.as_written && got->kind != OUTCOME_PARKED &&
-			    step_allows(step, OUTCOME_PARKED);
+	facts.window_gone = facts.as_written && is_window_gone(step, got);
 	if (waiter && (runner->detailed || !facts.as_written))
 		facts.stack = task_stack(waiter);
 	facts.end = (long long)(now() * 1e9);

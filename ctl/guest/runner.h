@@ -120,6 +120,12 @@ void retire_action(struct runner *runner, struct arming *arming);
 void report_step(struct runner *runner, const struct step *step,
 		 const struct outcome *got, double start, bool taken);
 
+/* timers.c: whether one that the tested modules armed is due within @seconds. */
+bool timer_is_due(struct runner *runner, double seconds);
+/* Reports a point that was not reached, and the timers that might yet bring it. */
+__printf(3, 4) void report_miss(struct runner *runner, int line,
+				const char *fmt, ...);
+
 /* needs.c: loads modules. Reports a need that is not met, and returns false. */
 bool needs_met(struct runner *runner);
 bool module_is_loaded(const char *name);

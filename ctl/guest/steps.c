@@ -151,6 +151,24 @@ static bool keep_waiting(struct runner *runner, double since)
 	return true;
 }
 
+/*
+ * A timer that has just fired is no longer pending, and its worker may be on the
+ * way. So the guest settles once more after the last look that finds none.
+ */
+static void await_worker(struct runner *runner, const struct step *step)
+{
+	double deadline = now() + runner->scenario->patience;
+	bool is_due = step_may_catch_worker(step) && has_armed(runner, step);
+
+	while (is_due && !runner->broken &&
+	       outcome_of_step(runner, step).kind != OUTCOME_PARKED) {
+		is_due = timer_is_due(runner, deadline - now());
+		if (is_due)
+			usleep(AWAIT_POLL_US);
+		settle(runner, !is_due);
+	}
+}
+
 static struct outcome await_end(struct runner *runner, const struct step *step)
 {
 	bool patient = step->op->control == CONTROL_WAIT && step->outcomes.n;
@@ -174,7 +192,8 @@ static struct outcome await_end(struct runner *runner, const struct step *step)
 	while (patient && is_pending(step, &got) && !step_expects(step, &got) &&
 	       keep_waiting(runner, since))
 		got = outcome_of_step(runner, step);
-	return got;
+	await_worker(runner, step);
+	return outcome_of_step(runner, step);
 }
 
 /* Disarms the step's parks that caught nobody, and names the workers caught. */
@@ -234,9 +253,8 @@ void retire_action(struct runner *runner, struct arming *arming)
 {
 	if (!arming->reached && !arming->refused &&
 	    arming->step->op->control == CONTROL_ARM)
-		report_problem(runner, VERDICT_MISSED, arming->step->line,
-			       "no task reached point '%s'",
-			       arming->point->name);
+		report_miss(runner, arming->step->line,
+			    "no task reached point '%s'", arming->point->name);
 	disarm(runner, arming);
 }
 
@@ -268,9 +286,12 @@ static int await_point(struct runner *runner, const struct step *step)
 		;
 	if (arming && arming->reached)
 		return 0;
-	report_problem(runner, VERDICT_MISSED, step->line,
-		       "no task passed point '%s'",
-		       point_of(runner, step)->name);
+	/* The scenario may allow that a fix has cancelled the timer. */
+	if (!arming ||
+	    !step_lists(step,
+			&(struct outcome){ OUTCOME_ERRNO, ETIMEDOUT, 0, NONE }))
+		report_miss(runner, step->line, "no task passed point '%s'",
+			    point_of(runner, step)->name);
 	return ETIMEDOUT;
 }
 
@@ -326,6 +347,19 @@ static int release_queue(struct runner *runner, const struct step *step)
 	return ENOENT;
 }
 
+/* It ends early once it has caught its worker. */
+static int idle(struct runner *runner, const struct step *step)
+{
+	double deadline = now() + (double)step_arg(step, 0)->number / 1000;
+
+	while (!runner->broken && now() < deadline &&
+	       outcome_of_step(runner, step).worker == NONE) {
+		usleep(AWAIT_POLL_US);
+		catch_up(runner);
+	}
+	return 0;
+}
+
 /* The steps that leave their actor alone. They may still catch a worker. */
 static struct outcome direct(struct runner *runner, const struct step *step)
 {
@@ -335,6 +369,8 @@ static struct outcome direct(struct runner *runner, const struct step *step)
 	arm_parks(runner, step);
 	if (step->op->control == CONTROL_AWAIT)
 		error = await_point(runner, step);
+	else if (step->op->control == CONTROL_IDLE)
+		error = idle(runner, step);
 	else if (step->op->control == CONTROL_HOLD)
 		error = hold_queue(runner, step);
 	else if (step->op->control == CONTROL_RELEASE)
@@ -343,6 +379,8 @@ static struct outcome direct(struct runner *runner, const struct step *step)
 		error = rearm_point(runner, step);
 
 	settle(runner, step_allows(step, OUTCOME_PARKED));
+	if (step->op->control != CONTROL_IDLE)
+		await_worker(runner, step);
 	got = outcome_of_step(runner, step);
 	close_windows(runner, step);
 	if (got.worker != NONE)

@@ -57,8 +57,8 @@ static int move_to(struct call *call, enum ibv_qp_state state)
 		.max_dest_rd_atomic = 1,
 		.max_rd_atomic = 1,
 		.min_rnr_timer = 12,
-		.timeout = 20,
-		.retry_cnt = 7,
+		.timeout = number_option(call, "timeout", 20),
+		.retry_cnt = number_option(call, "retry", 7),
 		.rnr_retry = number_option(call, "rnr-retry", 0),
 	};
 	int mask;
@@ -316,8 +316,9 @@ static int op_async_event(struct call *call)
 }
 
 static const struct op traffic_ops[] = {
-	{ "ready QP [peer=@QP] [rnr-retry=N]", op_ready },
-	{ "modify QP reset|init|rtr|rts|sqd|sqe|error [peer=@QP] [rnr-retry=N]",
+	{ "ready QP [peer=@QP] [rnr-retry=N] [timeout=EXPONENT] [retry=RETRIES]",
+	  op_ready },
+	{ "modify QP reset|init|rtr|rts|sqd|sqe|error [peer=@QP] [rnr-retry=N] [timeout=EXPONENT] [retry=RETRIES]",
 	  op_modify },
 	{ "query-qp QP", op_query_qp, .fields = "state" },
 	{ "attach QP ADDR", op_attach },

@@ -16,7 +16,8 @@ bool step_disturbs(const struct step *step)
 static bool is_plain(const struct step *step)
 {
 	return step->op->run || step->op->control == CONTROL_WAIT ||
-	       step->op->control == CONTROL_INTERRUPT;
+	       step->op->control == CONTROL_INTERRUPT ||
+	       step->op->control == CONTROL_IDLE;
 }
 
 void control_begin(struct control_runs *control, struct proof *proof)

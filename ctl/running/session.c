@@ -25,11 +25,13 @@
 static double silence_limit(const struct session *session,
 			    const struct exchange *exchange)
 {
-	int patience = exchange->scenario ? exchange->scenario->patience : 0;
+	const struct scenario *scenario = exchange->scenario;
+	double seconds = session->options.timeout * SILENT_TIMEOUTS;
 
-	return (session->options.timeout * SILENT_TIMEOUTS +
-		patience * SILENT_PATIENCES) *
-	       (exchange->run->audit ? AUDIT_SILENCES : 1);
+	if (scenario)
+		seconds += scenario->patience * SILENT_PATIENCES +
+			   scenario_longest_idle(scenario);
+	return exchange->run->audit ? seconds * AUDIT_SILENCES : seconds;
 }
 
 /*

@@ -10,6 +10,7 @@ static const struct op control_ops[] = {
 	{ "arm POINT [any]", .control = CONTROL_ARM },
 	{ "disarm POINT", .control = CONTROL_DISARM },
 	{ "await POINT", .control = CONTROL_AWAIT },
+	{ "idle SECONDS", .control = CONTROL_IDLE },
 	{ "hold WORD", .control = CONTROL_HOLD },
 	{ "release WORD", .control = CONTROL_RELEASE },
 	{}

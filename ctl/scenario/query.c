@@ -101,6 +101,25 @@ const struct arg *step_option(const struct step *step, const char *key)
 	return NULL;
 }
 
+double scenario_longest_idle(const struct scenario *scenario)
+{
+	long long longest = 0;
+
+	vec_for_each(step, &scenario->steps)
+		if (step->op->control == CONTROL_IDLE &&
+		    step_arg(step, 0)->number > longest)
+			longest = step_arg(step, 0)->number;
+	return (double)longest / 1000;
+}
+
+bool step_may_catch_worker(const struct step *step)
+{
+	vec_for_each(outcome, &step->outcomes)
+		if (outcome->kind == OUTCOME_PARKED && outcome->worker != NONE)
+			return true;
+	return false;
+}
+
 int step_point(const struct step *step)
 {
 	enum control control = step->op->control;
@@ -128,6 +147,11 @@ bool step_expects(const struct step *step, const struct outcome *got)
 		    outcome->worker == got->worker)
 			return true;
 	return !step->outcomes.n;
+}
+
+bool step_lists(const struct step *step, const struct outcome *got)
+{
+	return step->outcomes.n && step_expects(step, got);
 }
 
 char *outcome_text(const struct scenario *scenario,

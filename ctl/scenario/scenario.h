@@ -247,6 +247,8 @@ void scenario_cleanup(struct scenario **scenario);
 char *scenario_sibling(const struct scenario *scenario, const char *suffix);
 /* How many of its steps come from "device" lines. Those are taken first. */
 size_t scenario_setup_steps(const struct scenario *scenario);
+/* The seconds that its longest "idle" step takes. */
+double scenario_longest_idle(const struct scenario *scenario);
 /* The union of its operations' flags. */
 unsigned int scenario_flags(const struct scenario *scenario);
 /* The GID entries that it could fill, or 0 if it could tell a smaller table. */
@@ -264,6 +266,9 @@ const struct arg *step_option(const struct step *step, const char *key);
 int step_point(const struct step *step);
 /* One of its written outcomes is of this kind. */
 bool step_allows(const struct step *step, enum outcome_kind kind);
+bool step_may_catch_worker(const struct step *step);
+/* @got is one of its written outcomes. */
+bool step_lists(const struct step *step, const struct outcome *got);
 /* @got is one of its written outcomes, or it has none. */
 bool step_expects(const struct step *step, const struct outcome *got);
 

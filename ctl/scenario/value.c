@@ -9,6 +9,7 @@
 
 #include "scenario/parser.h"
 
+#define MAX_IDLE_SECONDS 600
 #define MAX_DATA_BYTES 255
 
 static const struct {
@@ -199,6 +200,29 @@ static bool read_number(struct parser *parser, struct arg *arg)
 	       arg->number <= UINT32_MAX;
 }
 
+/* It becomes milliseconds. */
+static bool read_seconds(struct parser *parser, struct arg *arg)
+{
+	char *end;
+	double seconds = strtod(arg->text, &end);
+
+	if (arg->text[strspn(arg->text, "0123456789.")] || end == arg->text ||
+	    *end || seconds > MAX_IDLE_SECONDS)
+		return false;
+	arg->number = (long long)(seconds * 1000);
+	return true;
+}
+
+static bool read_exponent(struct parser *parser, struct arg *arg)
+{
+	return read_number(parser, arg) && arg->number <= 31;
+}
+
+static bool read_retries(struct parser *parser, struct arg *arg)
+{
+	return read_number(parser, arg) && arg->number <= 7;
+}
+
 static bool read_mac(struct parser *parser, struct arg *arg)
 {
 	return strlen(arg->text) == 17 &&
@@ -233,6 +257,9 @@ static const struct {
 	  read_address },
 	{ "PREFIX", "an address and prefix such as 192.0.2.1/24", read_prefix },
 	{ "N", "a number that fits in 32 bits", read_number },
+	{ "SECONDS", "up to 600 seconds, such as 2 or 0.05", read_seconds },
+	{ "EXPONENT", "a number from 0 to 31", read_exponent },
+	{ "RETRIES", "a number from 0 to 7", read_retries },
 	{ "MAC", "a MAC address such as 02:00:00:00:00:01", read_mac },
 	{ "DATA", "at most 255 bytes", read_data },
 	{ "WORD", "a short name", read_word },
