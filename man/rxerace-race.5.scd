@@ -66,6 +66,11 @@ admin:  wait                            -> ok
 	Programs or files to copy into the guest. A program brings its libraries,
 	and a script its interpreter.
 
+*order free*
+	Tasks that wake together run at once. Otherwise they run one at a time, in
+	the order in which they were woken, which the steps *first* and *last*
+	change.
+
 *patience* _SECONDS_
 	How long *wait*, *await* and the clean-up allow for timers. It also bounds
 	the wait, after the clean-up, for timers and delayed work that the tested

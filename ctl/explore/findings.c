@@ -5,7 +5,7 @@
 
 #include "explore/explore.h"
 
-/* Places near a window can draw its report by luck, and outnumber its own. */
+/* With a free order, places near a window can draw its report by luck. */
 #define CANDIDATES 16
 #define ANCESTORS 2
 

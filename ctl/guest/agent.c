@@ -128,6 +128,9 @@ static int serve_host(int channel_fd, bool owns_guest)
 		return EXIT_HARNESS;
 	set_link_up(&(struct object){ .netdev = "lo" }, true);
 	read_fd(runner.trace, &old_events);
+	/* The first time is slow, so it comes before a guest is saved. */
+	if (owns_guest)
+		order_fix(&runner);
 	take_baseline(&runner);
 	tell_host(&runner, MESSAGE_READY);
 	channel.queued = 0;

@@ -10,6 +10,8 @@
 #include "guest/runner.h"
 #include "util/file.h"
 
+#define POLLING_MS_PER_TIMEOUT 800
+
 /* The columns of the engine's trace file. The detail is the rest of the line. */
 enum {
 	SEQUENCE,
@@ -22,27 +24,32 @@ enum {
 	COLUMNS
 };
 
-int engine_command(struct runner *runner, const char *fmt, ...)
+int send_command(struct runner *runner, int control, const char *command)
 {
-	char command[1024];
-	va_list args;
 	ssize_t len;
 	int err;
 
-	va_start(args, fmt);
-	vsnprintf(command, sizeof(command), fmt, args);
-	va_end(args);
-	if (write(runner->control, command, strlen(command)) >= 0)
+	if (write(control, command, strlen(command)) >= 0)
 		return 0;
 	err = -errno;
-	len = read(runner->control, runner->refusal,
-		   sizeof(runner->refusal) - 1);
+	len = read(control, runner->refusal, sizeof(runner->refusal) - 1);
 	if (len > 0)
 		runner->refusal[len] = '\0';
 	else
 		copy_string(runner->refusal, strerror(-err),
 			    sizeof(runner->refusal));
 	return err;
+}
+
+int engine_command(struct runner *runner, const char *fmt, ...)
+{
+	char command[1024];
+	va_list args;
+
+	va_start(args, fmt);
+	vsnprintf(command, sizeof(command), fmt, args);
+	va_end(args);
+	return send_command(runner, runner->control, command);
 }
 
 void report_problem(struct runner *runner, enum verdict verdict, int line,
@@ -70,10 +77,22 @@ void report_fault(struct runner *runner, int line, const char *fmt, ...)
 	runner->broken = true;
 }
 
+/*
+ * A long computation looks just like polling. So a task is given nearly all of
+ * the timeout, unless the step says that it may not come back.
+ */
+static int polling_ms(const struct runner *runner)
+{
+	if (runner->step && step_allows(runner->step, OUTCOME_BLOCKED))
+		return runner->scenario->patience * 1000;
+	return runner->timeout * POLLING_MS_PER_TIMEOUT;
+}
+
 void settle(struct runner *runner, bool deep)
 {
 	if (!runner->broken &&
-	    engine_command(runner, "settle %d %s", runner->timeout * 1000,
+	    engine_command(runner, "settle %d polling=%d %s",
+			   runner->timeout * 1000, polling_ms(runner),
 			   deep ? "" : "quick")) {
 		report_problem(runner, VERDICT_ERROR, 0, "after %d s, %s",
 			       runner->timeout, runner->refusal);

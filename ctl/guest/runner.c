@@ -12,6 +12,7 @@
 int runner_open(struct runner *runner)
 {
 	runner->calls = -1;
+	runner->order = -1;
 	runner->control = open(ENGINE_DIR "/control", O_RDWR | O_CLOEXEC);
 	runner->trace = open(ENGINE_DIR "/trace", O_RDONLY | O_CLOEXEC);
 	if (runner->control < 0 || runner->trace < 0)
@@ -33,6 +34,7 @@ int runner_open(struct runner *runner)
 
 void runner_close_engine(struct runner *runner)
 {
+	order_free(runner);
 	close_fd(&runner->control);
 	close_fd(&runner->trace);
 	close_fd(&runner->audit);
@@ -126,7 +128,11 @@ void runner_run(struct runner *runner, const struct run_request *request,
 	runner->detailed = request->detailed;
 	if (request->warned)
 		write_to_path("/sys/kernel/debug/clear_warn_once", "1");
+	if (runner->scenario->order_is_free)
+		order_free(runner);
 	if (needs_met(runner) && set_stage(runner)) {
+		if (!runner->scenario->order_is_free && !order_fix(runner))
+			done->why_free = xstrdup(runner->refusal);
 		read_overflows(&overflows_before);
 		take_steps(runner, request->record);
 		if (runner->broken)

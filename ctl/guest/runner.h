@@ -61,6 +61,8 @@ struct baseline {
  * struct runner - one scenario, across its runs
  * @owns_guest: the kernel was booted for us, and is ours to take apart
  * @control: the engine's control file, which the armings die with
+ * @order: another, which is open while tasks run one at a time, or -1
+ * @step: the one that is being taken, or NULL
  * @calls: the engine's record of calls, or -1
  * @audit: the engine follows timers and objects while this is open
  * @taint: /proc/sys/kernel/tainted
@@ -76,6 +78,8 @@ struct runner {
 	struct stage *stage;
 	bool owns_guest;
 	int control;
+	int order;
+	const struct step *step;
 	int trace;
 	int calls;
 	int audit;
@@ -120,6 +124,12 @@ void retire_action(struct runner *runner, struct arming *arming);
 void report_step(struct runner *runner, const struct step *step,
 		 const struct outcome *got, double start, bool taken);
 
+/* order.c. The first takes in new tasks, and is false if the kernel cannot. */
+bool order_fix(struct runner *runner);
+void order_free(struct runner *runner);
+/* Takes a "first" or "last" step. Returns 0 or an errno. */
+int order_rank(struct runner *runner, const struct step *step);
+
 /* timers.c: whether one that the tested modules armed is due within @seconds. */
 bool timer_is_due(struct runner *runner, double seconds);
 /* Reports a point that was not reached, and the timers that might yet bring it. */
@@ -139,6 +149,7 @@ bool engine_has(const char *feature);
 
 /* engine.c. A command returns a negative errno, and sets @runner->refusal. */
 __printf(2, 3) int engine_command(struct runner *runner, const char *fmt, ...);
+int send_command(struct runner *runner, int control, const char *command);
 /* Reports a failure, and sets @runner->broken. */
 void settle(struct runner *runner, bool deep);
 /* Forwards the kernel log and the trace, and brings the armings up to date. */

@@ -197,7 +197,8 @@ static __noreturn void process_main(void)
 	sigaction(PARENT_DIED_SIGNAL,
 		  &(struct sigaction){ .sa_handler = note_orphaned }, NULL);
 	catch_crashes();
-	sched_setaffinity(0, sizeof(own_stage->cpus), &own_stage->cpus);
+	if (own_stage->is_steered)
+		sched_setaffinity(0, sizeof(own_stage->cpus), &own_stage->cpus);
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_TRIM_THRESHOLD, INT32_MAX);
 	if (own_process != STAGEHAND && mlockall(MCL_CURRENT | MCL_FUTURE))
@@ -316,6 +317,7 @@ void stage_destroy(struct stage *stage)
 {
 	for (size_t i = 0; i < stage->scenario->processes.n; i++)
 		stage_kill_process(stage, (int)i);
-	sched_setaffinity(0, sizeof(stage->cpus), &stage->cpus);
+	if (stage->is_steered)
+		sched_setaffinity(0, sizeof(stage->cpus), &stage->cpus);
 	munmap(stage, stage->size);
 }

@@ -36,7 +36,7 @@ struct mailbox {
  * struct stage - shared by the runner and all actors
  * @janitors: each process's first thread, which only cleans up
  * @crash: the signal of the first fault in an actors' process, or 0
- * @cpus: those that the runner could use before it began to steer
+ * @cpus: those that the runner could use before it @is_steered
  */
 struct stage {
 	struct mailbox actors[MAX_ACTORS + 1];
@@ -45,6 +45,7 @@ struct stage {
 	size_t size;
 	atomic_int crash;
 	cpu_set_t cpus;
+	bool is_steered;
 	struct object objects[];
 };
 

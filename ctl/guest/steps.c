@@ -66,7 +66,7 @@ static void arm_next_wait(struct runner *runner, const struct step *step)
 /*
  * A task that parks in atomic context keeps its CPU. So the runner stays on
  * the first free CPU, an actor that may park avoids that one, and no actor
- * starts on an occupied one.
+ * starts on an occupied one. While tasks are ordered, the engine sees to that.
  */
 static void steer(struct runner *runner, const struct step *step)
 {
@@ -77,12 +77,14 @@ static void steer(struct runner *runner, const struct step *step)
 	for_each_arming(arming, runner)
 		if (arming->step && arming->spin_cpu != NONE)
 			CPU_CLR(arming->spin_cpu, &free_cpus);
-	if (is_worker(runner, step->actor) || !CPU_COUNT(&free_cpus) ||
+	if (runner->order >= 0 || is_worker(runner, step->actor) ||
+	    !CPU_COUNT(&free_cpus) ||
 	    (!may_park && CPU_EQUAL(&free_cpus, &runner->stage->cpus)))
 		return;
 
 	while (!CPU_ISSET(first, &free_cpus))
 		first++;
+	runner->stage->is_steered = true;
 	CPU_ZERO(&own);
 	CPU_SET(first, &own);
 	sched_setaffinity(0, sizeof(own), &own);
@@ -371,6 +373,8 @@ static struct outcome direct(struct runner *runner, const struct step *step)
 		error = await_point(runner, step);
 	else if (step->op->control == CONTROL_IDLE)
 		error = idle(runner, step);
+	else if (op_ranks(step->op))
+		error = order_rank(runner, step);
 	else if (step->op->control == CONTROL_HOLD)
 		error = hold_queue(runner, step);
 	else if (step->op->control == CONTROL_RELEASE)
@@ -399,10 +403,12 @@ void take_step(struct runner *runner, const struct step *step)
 		report_step(runner, step, &before, start, false);
 		return;
 	}
+	runner->step = step;
 	if (step->op->run || op_collects(step->op))
 		got = move_actor(runner, step);
 	else
 		got = direct(runner, step);
+	runner->step = NULL;
 	forward_calls(runner, step);
 	report_step(runner, step, &got, start, true);
 }

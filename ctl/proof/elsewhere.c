@@ -8,7 +8,7 @@
 
 #include "proof/proof.h"
 
-/* Tasks that wake together run in any order, so one try may not show a fault. */
+/* With a free order, or a timer in play, one try may not show a fault. */
 #define TRIES_UNPATCHED 5
 #define PLACES_UNPATCHED 4
 

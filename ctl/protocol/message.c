@@ -111,6 +111,7 @@ static const struct member done_facts_members[] = {
 	MEMBER(done_facts, status, OPTIONAL),
 	MEMBER(done_facts, quiet, OPTIONAL),
 	MEMBER(done_facts, soiled, OPTIONAL),
+	MEMBER(done_facts, why_free, OPTIONAL),
 	MEMBER(done_facts, lockdep, ALWAYS, GIVEN(done_facts, knows_lockdep)),
 	MEMBER(done_facts, loaded, ALWAYS, GIVEN(done_facts, audited)),
 	MEMBER(done_facts, accounted, ALWAYS, GIVEN(done_facts, audited)),

@@ -153,6 +153,7 @@ struct text_facts {
  * @quiet: nothing is still to come
  * @lockdep: it is still on, if @knows_lockdep
  * @soiled: the run has left state behind that a repeat would see
+ * @why_free: why the kernel could not run tasks one at a time, or NULL
  * @audited: an audit has left @loaded modules, and has @accounted for objects
  * @refusals: for each function that cannot be a point, why not
  */
@@ -165,6 +166,7 @@ struct done_facts {
 	bool knows_lockdep;
 	bool lockdep;
 	bool soiled;
+	char *why_free;
 	bool audited;
 	struct strv loaded;
 	bool accounted;

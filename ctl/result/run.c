@@ -108,6 +108,7 @@ static const struct member run_members[] = {
 	MEMBER(run, console, OPTIONAL),
 	MEMBER(run, tasks, OPTIONAL),
 	MEMBER(run, earlier_report, OPTIONAL),
+	MEMBER(run, why_free, OPTIONAL),
 };
 const struct codec run_codec = CODEC(run, AS_READ(run));
 

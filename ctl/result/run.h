@@ -94,7 +94,7 @@ struct audit {
 	char *as_read;
 };
 
-/* @bug, @besides, @audit, @console, @tasks and @earlier_report may be NULL. */
+/* @bug, @besides and @audit may be NULL, as may those from @console on. */
 struct run {
 	enum verdict verdict;
 	VEC(struct taken_step) steps;
@@ -116,6 +116,7 @@ struct run {
 	char *console;
 	char *tasks;
 	char *earlier_report;
+	char *why_free;
 	char *as_read;
 };
 

@@ -255,6 +255,7 @@ void exchange_end_run(struct exchange *exchange, const struct done_facts *done)
 		return;
 	if (next_step(exchange) && !done->broken)
 		protocol_error(exchange, "a step has no outcome");
+	replace_text(&exchange->run->why_free, done->why_free);
 	exchange->run->finished = !next_step(exchange);
 	require_quiet(exchange, done);
 }

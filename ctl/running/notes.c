@@ -53,6 +53,9 @@ void note_run(struct result *result, const struct run *run)
 		note_pending(result, pending);
 	if (run->audit)
 		note_audit(result, run->audit);
+	if (run->why_free)
+		result_add_note(result, "the order was free: %s",
+				run->why_free);
 	if (run->earlier_report)
 		result_add_note(
 			result,

@@ -304,20 +304,24 @@ static int parse_point(struct parser *parser)
 		       0;
 }
 
+static int parse_order(struct parser *parser)
+{
+	if (!next_is(parser, "free"))
+		return parse_error(parser, "expected 'order free'");
+	parser->scenario->order_is_free = true;
+	return expect_end(parser);
+}
+
 static const struct declaration {
 	const char *keyword;
 	int (*parse_words)(struct parser *parser);
 	int (*parse_text)(struct parser *parser, const char *text);
 } declarations[] = {
-	{ "actor", parse_actor, NULL },
-	{ "boot", parse_boot, NULL },
-	{ "bug", NULL, parse_bug },
-	{ "device", parse_device_line, NULL },
-	{ "file", parse_file, NULL },
-	{ "needs", parse_needs, NULL },
-	{ "patience", parse_patience, NULL },
-	{ "point", parse_point, NULL },
-	{ "title", NULL, parse_title },
+	{ "actor", parse_actor, NULL }, { "boot", parse_boot, NULL },
+	{ "bug", NULL, parse_bug },	{ "device", parse_device_line, NULL },
+	{ "file", parse_file, NULL },	{ "needs", parse_needs, NULL },
+	{ "order", parse_order, NULL }, { "patience", parse_patience, NULL },
+	{ "point", parse_point, NULL }, { "title", NULL, parse_title },
 };
 
 static int parse_rest(struct parser *parser,

@@ -11,6 +11,8 @@ static const struct op control_ops[] = {
 	{ "disarm POINT", .control = CONTROL_DISARM },
 	{ "await POINT", .control = CONTROL_AWAIT },
 	{ "idle SECONDS", .control = CONTROL_IDLE },
+	{ "first", .control = CONTROL_FIRST },
+	{ "last", .control = CONTROL_LAST },
 	{ "hold WORD", .control = CONTROL_HOLD },
 	{ "release WORD", .control = CONTROL_RELEASE },
 	{}
@@ -53,4 +55,9 @@ bool op_collects(const struct op *op)
 {
 	return op->control == CONTROL_RESUME || op->control == CONTROL_WAIT ||
 	       op->control == CONTROL_INTERRUPT;
+}
+
+bool op_ranks(const struct op *op)
+{
+	return op->control == CONTROL_FIRST || op->control == CONTROL_LAST;
 }

@@ -29,6 +29,8 @@ enum control {
 	CONTROL_DISARM,
 	CONTROL_AWAIT,
 	CONTROL_IDLE,
+	CONTROL_FIRST,
+	CONTROL_LAST,
 	CONTROL_HOLD,
 	CONTROL_RELEASE,
 };
@@ -68,5 +70,7 @@ const struct op *op_find(const char *name);
 void op_names(struct strv *names);
 /* It gives the result of the actor's earlier step. */
 bool op_collects(const struct op *op);
+/* It is "first" or "last". */
+bool op_ranks(const struct op *op);
 
 #endif

@@ -14,6 +14,8 @@
 #define MAX_STEPS 10000
 #define MAX_ACTORS 32
 #define MAX_POINTS 32
+/* Of each of "first" and "last": the engine has a priority for each. */
+#define MAX_RANKS 20
 #define MAX_OBJECTS 1024
 #define MAX_BOOT_BYTES 1024
 
@@ -210,6 +212,7 @@ struct scenario {
 	char *text;
 	char *title;
 	int patience;
+	bool order_is_free;
 	VEC(struct bug) bugs;
 	VEC(struct need) needs;
 	VEC(struct point) points;

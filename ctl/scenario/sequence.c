@@ -68,6 +68,29 @@ static void warn_of_idle_releases(struct parser *parser)
 	}
 }
 
+static int check_ranks(struct parser *parser)
+{
+	int firsts = 0, lasts = 0;
+
+	vec_for_each(step, &parser->scenario->steps) {
+		int *count = step->op->control == CONTROL_FIRST ? &firsts :
+								  &lasts;
+
+		parser->line = step->line;
+		if (!op_ranks(step->op))
+			continue;
+		if (parser->scenario->order_is_free)
+			return parse_error(
+				parser, "'%s' means nothing with 'order free'",
+				step->op->usage);
+		if (++*count > MAX_RANKS)
+			return parse_error(
+				parser, "more than the limit of %d '%s' steps",
+				MAX_RANKS, step->op->usage);
+	}
+	return 0;
+}
+
 /* Refuses what no kernel could make come true, and actions that never run. */
 int check_sequence(struct parser *parser)
 {
@@ -109,5 +132,5 @@ int check_sequence(struct parser *parser)
 	}
 	warn_of_idle_resumes(parser);
 	warn_of_idle_releases(parser);
-	return 0;
+	return check_ranks(parser);
 }

@@ -16,7 +16,8 @@ static int parse_operation(struct parser *parser, struct step *step)
 		op_names(&known);
 		return unknown_name(parser, "operation", name, &known);
 	}
-	if (actor->is_worker && step->op->control != CONTROL_RESUME)
+	if (actor->is_worker && step->op->control != CONTROL_RESUME &&
+	    !op_ranks(step->op))
 		return parse_error(
 			parser, "'%s' is a kernel task, which can only resume",
 			actor->name);

@@ -6,6 +6,7 @@
 
 #include "command.h"
 #include "device.h"
+#include "order.h"
 #include "parse.h"
 #include "point.h"
 #include "probe.h"
@@ -73,6 +74,27 @@ static int run_mark(struct request *req, char *text)
 	return 0;
 }
 
+/* fixed | free | first PID | last PID */
+static int run_order(struct request *req, char *text)
+{
+	const char *word = rxerace_next_word(&text) ?: "";
+	bool first = !strcmp(word, "first");
+	pid_t pid;
+
+	if (!strcmp(word, "fixed"))
+		return rxerace_order_start(req);
+	if (!strcmp(word, "free")) {
+		rxerace_order_stop(req->session);
+		return 0;
+	}
+	if ((!first && strcmp(word, "last")) ||
+	    kstrtoint(rxerace_next_word(&text) ?: "", 10, &pid))
+		return rxerace_refuse(
+			req, -EINVAL,
+			"expected fixed, free, first PID or last PID");
+	return rxerace_order_rank(req, pid, first ? RANK_FIRST : RANK_LAST);
+}
+
 /* [return] TARGET [OPTION...] */
 static int run_prepare(struct request *req, char *text)
 {
@@ -125,39 +147,44 @@ static int run_remove(struct request *req, char *text)
 	return rxerace_remove(req, name, !!wait);
 }
 
-/* [MILLISECONDS] [quick] */
+/* [MILLISECONDS] [quick] [polling=MILLISECONDS] */
 static int run_settle(struct request *req, char *text)
 {
-	unsigned int timeout_ms = DEFAULT_SETTLE_MS;
-	bool deep = true;
+	struct settle_spec spec = { DEFAULT_SETTLE_MS, .deep = true };
 	const char *word;
 
 	while ((word = rxerace_next_word(&text))) {
+		size_t prefix = str_has_prefix(word, "polling=");
+
 		if (!strcmp(word, "quick"))
-			deep = false;
-		else if (kstrtouint(word, 10, &timeout_ms))
+			spec.deep = false;
+		else if (kstrtouint(word + prefix, 10,
+				    prefix ? &spec.polling_ms :
+					     &spec.timeout_ms))
 			return rxerace_refuse(
 				req, -EINVAL,
-				"expected [MILLISECONDS] [quick]");
+				"expected [MILLISECONDS] [quick] [polling=MILLISECONDS]");
 	}
-	return rxerace_settle(req, timeout_ms, deep);
+	return rxerace_settle(req, &spec);
 }
 
-const struct command rxerace_commands[] = { { "arm", run_arm },
-					    { "check", run_check },
-					    { "disarm", run_disarm },
-					    { "drain", run_drain },
-					    { "flush", run_flush },
-					    { "mark", run_mark },
-					    { "prepare", run_prepare,
-					      .control_only = true },
+const struct command rxerace_commands[] = {
+	{ "arm", run_arm },
+	{ "check", run_check },
+	{ "disarm", run_disarm },
+	{ "drain", run_drain },
+	{ "flush", run_flush },
+	{ "mark", run_mark },
+	{ "order", run_order },
+	{ "prepare", run_prepare, .control_only = true },
 #ifdef CONFIG_DYNAMIC_FTRACE
-					    { "record", run_record },
+	{ "record", run_record },
 #endif
-					    { "release", run_release },
-					    { "remove", run_remove },
-					    { "settle", run_settle },
-					    {} };
+	{ "release", run_release },
+	{ "remove", run_remove },
+	{ "settle", run_settle },
+	{}
+};
 
 int rxerace_run_verb(struct request *req, char *text)
 {

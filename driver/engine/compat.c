@@ -30,3 +30,9 @@ static_assert(sizeof(((struct ib_device *)NULL)->link_ops->dellink));
 #ifdef TRY_SCHED_DELAYED
 static_assert(sizeof(current->se.sched_delayed));
 #endif
+
+#ifdef TRY_WQ_PERCPU
+#include <linux/workqueue.h>
+
+static_assert(WQ_PERCPU);
+#endif

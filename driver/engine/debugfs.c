@@ -13,6 +13,7 @@
 #include "device.h"
 #include "init.h"
 #include "lock.h"
+#include "order.h"
 #include "point.h"
 #include "probe.h"
 #include "request.h"
@@ -122,6 +123,7 @@ static int control_release(struct inode *inode, struct file *file)
 	rxerace_disarm_owned(session);
 	rxerace_probes_forget(session);
 	rxerace_record_stop(session);
+	rxerace_order_stop(session);
 	kfree(session);
 	if (visit)
 		rxerace_visit_end(visit);
@@ -151,7 +153,7 @@ static int features_show(struct seq_file *file, void *unused)
 	seq_puts(file, "function_points\nreturn_points\nworkqueue_points\n");
 	seq_puts(file, "under\nfrom\ntask\nnot_task\ndevice\nhit\n");
 	seq_puts(file, "park\ntrace\nremove\nfail\n");
-	seq_puts(file, "audit\nflush\n");
+	seq_puts(file, "audit\nflush\norder\n");
 	if (rxerace_can_flush_frees())
 		seq_puts(file, "flush_frees\n");
 	if (num_online_cpus() > 1)

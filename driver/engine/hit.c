@@ -15,16 +15,16 @@
 
 #define MAX_FRAMES 48
 
-/* True of the task itself, and of the programs that it has started. */
-static bool descends_from(pid_t pid)
+bool rxerace_descends_from(const struct task_struct *task, pid_t pid)
 {
-	struct task_struct *task = current;
+	bool does;
 
 	rcu_read_lock();
-	while (task->pid != pid && task->pid > 1)
+	while (task->pid != pid && task->pid > 1 && pid_alive(task))
 		task = rcu_dereference(task->real_parent);
+	does = task->pid == pid;
 	rcu_read_unlock();
-	return task->pid == pid;
+	return does;
 }
 
 static bool is_at_place(const struct point *point, const struct hit *hit)
@@ -42,9 +42,11 @@ static bool task_matches(const struct point *point)
 {
 	if (point->owner_tgid && point->owner_tgid == current->tgid)
 		return false;
-	if (point->spec.task && !descends_from(point->spec.task))
+	if (point->spec.task &&
+	    !rxerace_descends_from(current, point->spec.task))
 		return false;
-	return !point->spec.not_task || !descends_from(point->spec.not_task);
+	return !point->spec.not_task ||
+	       !rxerace_descends_from(current, point->spec.not_task);
 }
 
 static bool device_matches(const struct point *point, const struct hit *hit)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The order is rxerace_mutex, then rxerace_spinlock. The audit's own mutex also
- * comes before the spinlock, and is never held together with rxerace_mutex.
+ * The order is rxerace_mutex, then rxerace_spinlock. The audit and the order
+ * each have a mutex that also comes before the spinlock, and is never held together
+ * with rxerace_mutex.
  *
  * rxerace_mutex serialises arming, disarming and probe registration.
  *

@@ -5,6 +5,7 @@
 #include <linux/smp.h>
 
 #include "init.h"
+#include "order.h"
 #include "point.h"
 #include "trace.h"
 
@@ -52,6 +53,7 @@ static void __exit rxerace_exit(void)
 	rxerace_debugfs_exit();
 	rxerace_disarm_all();
 	rxerace_record_stop(NULL);
+	rxerace_order_stop(NULL);
 	rxerace_devices_exit();
 	rxerace_probes_exit();
 	rxerace_waits_exit();

@@ -9,6 +9,7 @@
 #include <linux/seq_file.h>
 
 #include "lock.h"
+#include "order.h"
 #include "point.h"
 #include "request.h"
 #include "trace.h"
@@ -109,11 +110,17 @@ static void sleep_until_released(struct waiter *waiter)
 static void announce_spin(const struct waiter *waiter, const char *why)
 {
 	unsigned long flags;
+	int cpu;
 
 	rxerace_event(waiter->point->name, "park", "spinning: %s", why);
 	flags = rxerace_lock();
 	cpumask_set_cpu(waiter->spin_cpu, &spinning);
+	for_each_online_cpu(cpu)
+		if (!cpumask_test_cpu(cpu, &claimed))
+			break;
 	rxerace_unlock(flags);
+	if (cpu < nr_cpu_ids)
+		rxerace_order_evacuate(cpu);
 }
 
 static void spin_until_released(struct waiter *waiter, const char *why)
@@ -225,6 +232,18 @@ void rxerace_spinning_cpus(struct cpumask *cpus)
 
 	cpumask_copy(cpus, &spinning);
 	rxerace_unlock(flags);
+}
+
+bool rxerace_is_spinning(const struct task_struct *task)
+{
+	unsigned long flags = rxerace_lock();
+	struct waiter *waiter;
+	bool found = false;
+
+	list_for_each_entry(waiter, &waiters, node)
+		found |= waiter->task == task && waiter->spin_cpu >= 0;
+	rxerace_unlock(flags);
+	return found;
 }
 
 int rxerace_parked_show(struct seq_file *file, void *unused)

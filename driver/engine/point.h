@@ -110,6 +110,8 @@ int rxerace_points_show(struct seq_file *file, void *unused);
 
 /* hit.c */
 void rxerace_hit(struct hit *hit);
+/* True of the task @pid itself, and of the programs that it has started. */
+bool rxerace_descends_from(const struct task_struct *task, pid_t pid);
 
 /* park.c */
 const char *rxerace_cannot_sleep(void);
@@ -117,6 +119,7 @@ void rxerace_park(struct point *point);
 int rxerace_release(struct request *req, pid_t pid);
 void rxerace_release_point(const struct point *point);
 void rxerace_spinning_cpus(struct cpumask *cpus);
+bool rxerace_is_spinning(const struct task_struct *task);
 int rxerace_parked_show(struct seq_file *file, void *unused);
 
 /* workqueue.c */

@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "compat.gen.h"
+#include "order.h"
 #include "point.h"
 #include "request.h"
 #include "settle.h"
@@ -43,6 +44,7 @@ struct sleeper {
 
 /*
  * struct settling - one wait for the system to settle
+ * @polling_ms: a task that has run for this long without blocking is polling; or 0
  * @spinning: CPUs that a parked task occupies
  * @ticks: pauses of a tick so far, each taken when only timers were awaited
  * @switches: the other tasks' context switches, as of the latest scan
@@ -53,6 +55,7 @@ struct sleeper {
 struct settling {
 	enum settler role;
 	ktime_t start;
+	unsigned int polling_ms;
 	struct cpumask spinning;
 	struct sleeper sleepers[MAX_SLEEPERS];
 	unsigned int ticks;
@@ -180,6 +183,9 @@ static enum activity scan_runnable(struct settling *s)
 				continue;
 			runs |= role;
 		}
+		if (runs && s->polling_ms &&
+		    rxerace_is_polling(task, s->polling_ms, s->start))
+			continue;
 		if (runs && !is_behind_spinner(s, task)) {
 			blame(s, task, "keeps running");
 			return ACTIVE;
@@ -285,6 +291,9 @@ static int settle(struct settling *s, unsigned int timeout_ms, bool deep,
 	for (;;) {
 		enum activity activity = scan_twice(s);
 
+		/* A task at a point may hold the locks that this takes. */
+		if (!point)
+			rxerace_order_update();
 		if (activity == QUIET) {
 			bool due = s->stuck ? s->stuck != flushed_for :
 					      deep && !flushes;
@@ -331,14 +340,15 @@ int rxerace_settle_at(const struct point *point)
 	return err;
 }
 
-int rxerace_settle(struct request *req, unsigned int timeout_ms, bool deep)
+int rxerace_settle(struct request *req, const struct settle_spec *spec)
 {
 	struct settling *s = kzalloc(sizeof(*s), GFP_KERNEL);
 	int err;
 
 	if (!s)
 		return -ENOMEM;
-	err = settle_as(s, timeout_ms, deep, NULL);
+	s->polling_ms = spec->polling_ms;
+	err = settle_as(s, spec->timeout_ms, spec->deep, NULL);
 	if (err)
 		rxerace_refuse(req, err, "not settled: %s", s->busy);
 	kfree(s);

@@ -9,8 +9,19 @@ struct point;
 struct request;
 struct task_struct;
 
+/*
+ * struct settle_spec - how to wait
+ * @polling_ms: a task that runs for this long without blocking is passed over; or 0
+ * @deep: pending RCU callbacks are run even if no task seems to wait for them
+ */
+struct settle_spec {
+	unsigned int timeout_ms;
+	unsigned int polling_ms;
+	bool deep;
+};
+
 /* settle.c */
-int rxerace_settle(struct request *req, unsigned int timeout_ms, bool deep);
+int rxerace_settle(struct request *req, const struct settle_spec *spec);
 int rxerace_settle_at(const struct point *point);
 
 /* wait.c */

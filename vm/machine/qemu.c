@@ -18,13 +18,15 @@
 /*
  * Warnings stay off the slow serial console, because the agent forwards the
  * log. A panic replays it, so a dead guest loses nothing. Expedited grace
- * periods nearly halve the time that a removal takes.
+ * periods nearly halve the time that a removal takes. A work item that is
+ * slow must not have another worker start beside it.
  */
 #define COMMAND_LINE                                                           \
 	"console=ttyS0 loglevel=4 printk.time=1 oops=panic panic=-1 "          \
 	"panic_print=32 panic_console_replay=1 reboot=t nokaslr audit=0 "      \
 	"mitigations=off no_timer_check cryptomgr.notests dummy.numdummies=0 " \
 	"rcupdate.rcu_expedited=1 rcutree.jiffies_till_first_fqs=0 "           \
+	"workqueue.cpu_intensive_thresh_us=0 "                                 \
 	"rcutree.jiffies_till_next_fqs=1 rdinit=/init rxerace_guest=1"
 
 /* The x86-64-v2 baseline, which some distributions' libraries assume. */
