@@ -47,8 +47,7 @@ static const struct {
 } table[OPT_COUNT] = {
 	{ "kernel", "KERNEL", TAKES_KERNEL,
 	  "debian-6.1, debian-6.12 (default), newest or a path" },
-	{ "flavor", "FLAVOR", TAKES_KERNEL,
-	  "stock, kasan, kmsan or auto" },
+	{ "flavor", "FLAVOR", TAKES_KERNEL, "stock, kasan, kmsan or auto" },
 	{ "config", "FILE", TAKES_KERNEL, "build the kernel with this config" },
 	{ "patch", "FILE", TAKES_KERNEL, "apply a patch; may be repeated" },
 	{ "unfix", NULL, TAKES_KERNEL, "first apply the scenario's un-fix" },

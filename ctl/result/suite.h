@@ -81,8 +81,9 @@ enum exit_mode {
 
 extern const struct codec suite_codec;
 
-#define for_each_result(item, suite)                                 \
-	for (struct result * item, **item##_at = (suite)->results.v; \
+#define for_each_result(item, suite)           \
+	for (typeof(*(suite)->results.v) item, \
+	     *item##_at = (suite)->results.v;  \
 	     item##_at && (item = *item##_at); item##_at++)
 
 struct suite *suite_new(void);

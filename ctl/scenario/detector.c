@@ -1,39 +1,46 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "scenario/detector.h"
 
+#define TITLES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
 const struct detector detectors[DETECTOR_COUNT] = {
-	[DETECTOR_KASAN] = { "KASAN", "KASAN", FLAVOR_KASAN, "KASAN:*" },
-	[DETECTOR_KMSAN] = { "KMSAN", "KMSAN", FLAVOR_KMSAN, "KMSAN:*" },
-	[DETECTOR_KCSAN] = { "KCSAN", "KCSAN", NONE, "KCSAN:*" },
-	[DETECTOR_KFENCE] = { "KFENCE", "KFENCE", NONE, "KFENCE:*" },
-	[DETECTOR_UBSAN] = { "UBSAN", "UBSAN", NONE, "UBSAN:*" },
+	[DETECTOR_KASAN] = { "KASAN", "KASAN", FLAVOR_KASAN,
+			     TITLES("KASAN:*") },
+	[DETECTOR_KMSAN] = { "KMSAN", "KMSAN", FLAVOR_KMSAN,
+			     TITLES("KMSAN:*") },
+	[DETECTOR_KCSAN] = { "KCSAN", "KCSAN", NONE, TITLES("KCSAN:*") },
+	[DETECTOR_KFENCE] = { "KFENCE", "KFENCE", NONE, TITLES("KFENCE:*") },
+	[DETECTOR_UBSAN] = { "UBSAN", "UBSAN", NONE, TITLES("UBSAN:*") },
 	[DETECTOR_LOCKDEP] = { "lockdep", "PROVE_LOCKING", FLAVOR_KASAN,
-			       "possible deadlock*|inconsistent lock state*|"
-			       "WARNING: suspicious RCU*|WARNING: held lock*|"
-			       "WARNING: bad unlock*|WARNING: lock held*|"
-			       "WARNING: still has locks*|WARNING: nested lock*|"
-			       "WARNING: locking bug*|BUG: MAX_*|BUG: spinlock*|"
-			       "INFO: trying to register non-static key*" },
+			       TITLES("possible deadlock*",
+				      "inconsistent lock state*",
+				      "WARNING: suspicious RCU*",
+				      "WARNING: held lock*",
+				      "WARNING: bad unlock*",
+				      "WARNING: lock held*",
+				      "WARNING: still has locks*",
+				      "WARNING: nested lock*",
+				      "WARNING: locking bug*", "BUG: MAX_*",
+				      "BUG: spinlock*",
+				      "INFO: trying to register non-static key*") },
 	[DETECTOR_KMEMLEAK] = { "kmemleak", "DEBUG_KMEMLEAK", FLAVOR_KASAN,
-				"memory leak*" },
+				TITLES("memory leak*") },
 	[DETECTOR_ATOMIC_SLEEP] = { "DEBUG_ATOMIC_SLEEP", "DEBUG_ATOMIC_SLEEP",
-				    FLAVOR_KASAN, "BUG: sleeping function*" },
+				    FLAVOR_KASAN,
+				    TITLES("BUG: sleeping function*") },
 	[DETECTOR_LISTS] = { "DEBUG_LIST", "DEBUG_LIST", FLAVOR_KASAN,
-			     "BUG: corrupted list*" },
+			     TITLES("BUG: corrupted list*") },
 	[DETECTOR_OBJECTS] = { "DEBUG_OBJECTS", "DEBUG_OBJECTS", NONE,
-			       "WARNING: ODEBUG*" },
+			       TITLES("WARNING: ODEBUG*") },
 };
 
 const struct detector *detector_of_title(const char *title)
 {
-	for (int id = 0; id < DETECTOR_COUNT; id++) {
-		__autostrv struct strv patterns = {};
-
-		strv_split(&patterns, detectors[id].titles, "|");
-		if (wildcard_match_any((const char *const *)patterns.v,
-				       patterns.n, title))
-			return &detectors[id];
-	}
+	for (int id = 0; id < DETECTOR_COUNT; id++)
+		for (const char *const *pattern = detectors[id].titles;
+		     *pattern; pattern++)
+			if (wildcard_match(*pattern, title))
+				return &detectors[id];
 	return NULL;
 }
 

@@ -24,13 +24,13 @@ enum detector_id {
  * struct detector - one checker
  * @config: the option that builds it in, without CONFIG_
  * @flavor: the flavor that has it, or NONE
- * @titles: patterns of its reports' titles, joined by '|'
+ * @titles: patterns of its reports' titles, up to a NULL
  */
 struct detector {
 	const char *name;
 	const char *config;
 	int flavor;
-	const char *titles;
+	const char *const *titles;
 };
 
 extern const struct detector detectors[DETECTOR_COUNT];

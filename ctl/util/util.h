@@ -40,11 +40,12 @@ void free_pointee(void *pointer);
 #define __autofree __cleanup(free_pointee)
 
 /* Gives what @place holds, and leaves it zeroed. */
-#define take_over(place)                            \
-	({                                          \
-		typeof(*(place)) taken_ = *(place); \
-		*(place) = (typeof(*(place))){ 0 }; \
-		taken_;                             \
+#define take_over(place)                                    \
+	({                                                  \
+		typeof(place) from_ = (place);              \
+		typeof(*from_) taken_ = *from_;             \
+		__builtin_memset(from_, 0, sizeof(taken_)); \
+		taken_;                                     \
 	})
 
 bool streq(const char *a, const char *b);

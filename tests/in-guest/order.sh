@@ -6,7 +6,7 @@
 
 # How many tasks have each real-time priority, and what this shell may run on.
 scheduling() {
-	ps -eLo rtprio= | grep -v -- - | sort | uniq -c
+	ps -eLo rtprio= | awk '$1 != "-"' | sort | uniq -c
 	grep -h Cpus_allowed_list /proc/$$/status /proc/2/status
 	for pid in $(pgrep '^kworker/u'); do
 		grep -h Cpus_allowed_list "/proc/$pid/status"
