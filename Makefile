@@ -63,10 +63,12 @@ $(O)/fuzz/%.o: %.c
 $(FUZZERS): $(O)/fuzz/%: $(O)/fuzz/tests/fuzz/%.o $(SOURCES:%.c=$(O)/fuzz/%.o)
 	$(COMPILE) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
 
-$(O)/stress: $(O)/obj/bench/stress.o $(OBJECTS)
-	$(COMPILE) -o $@ $^ $(LDLIBS)
+BENCH_PROGRAMS := $(O)/stress $(O)/call-order
 
-programs: $(O)/stress $(O)/rxerace $(UNIT_TESTS) $(PROGRAMS)
+$(BENCH_PROGRAMS): $(O)/%: $(O)/obj/bench/%.o $(OBJECTS)
+	$(COMPILE) -Wl,-z,now -o $@ $^ $(LDLIBS)
+
+programs: $(BENCH_PROGRAMS) $(O)/rxerace $(UNIT_TESTS) $(PROGRAMS)
 
 BUILD = $(MAKE) --no-print-directory -s -j$(shell nproc)
 
@@ -93,11 +95,11 @@ test:
 test-all:
 	@$(MAKE) --no-print-directory test TIERS='stock kasan long'
 
-BENCHMARKS := start repeat release reports traffic scaling reliability
+BENCHMARKS := start repeat release reports traffic scaling reliability order
 
 bench:
 	@scripts/install-packages run kernels bench
-	@$(BUILD) all $(O)/stress
+	@$(BUILD) all $(BENCH_PROGRAMS)
 	@echo '| Figure | Measured | Baseline | Ratio | Goal |'
 	@echo '|---|---|---|---|---|'
 	@set -e; for name in $(BENCHMARKS); do bench/$$name.sh; done
