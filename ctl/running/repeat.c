@@ -4,6 +4,7 @@
 
 #include "guest/agent.h"
 #include "running/repeat.h"
+#include "scenario/detector.h"
 #include "util/file.h"
 
 #define PROGRESS_SECONDS 10
@@ -75,7 +76,7 @@ static struct result *take_runs(struct session *session,
 		struct run *run = session_run(
 			session, scenario,
 			flags | (done ? 0 : RUN_DETAILED) |
-				(done + 1 == repeat ? RUN_AUDIT : 0));
+				(done + 1 == repeat ? RUN_AUDIT : RUN_BRIEF));
 
 		stop = ends_repeats(session, run);
 		result_add_run(result, run);
@@ -102,7 +103,9 @@ static struct result *take_runs(struct session *session,
 struct result *result_of_runs(struct session *session,
 			      const struct scenario *scenario, int repeat)
 {
-	struct result *result = take_runs(session, scenario, repeat, 0);
+	struct result *result =
+		take_runs(session, scenario, repeat,
+			  scenario_is_about_leak(scenario) ? RUN_AUDIT : 0);
 
 	if (!result->runs_by_audit || result->verdict != VERDICT_REPRODUCED)
 		return result;

@@ -289,10 +289,12 @@ static const struct done_facts *take_audit(struct session *session,
 
 static bool is_sound(const struct run *run, const struct done_facts *done)
 {
+	if (!done || done->broken)
+		return false;
 	vec_for_each(report, &run->reports)
 		if (report->damaging && !report->boot)
 			return false;
-	return done && !done->broken;
+	return true;
 }
 
 /* After a warning, only a run that went as written shows the kernel is sound. */
@@ -305,7 +307,7 @@ static bool leaves_guest_usable(const struct run *run,
 	vec_for_each(report, &run->reports)
 		if (!report->boot && (!report->repeatable || run->problems.n))
 			return false;
-	return is_sound(run, done) && !done->soiled;
+	return done && !done->soiled && is_sound(run, done);
 }
 
 /* A run whose guest cannot take another must be audited now, or never. */
@@ -314,7 +316,7 @@ static bool wants_audit(const struct exchange *exchange,
 {
 	const struct run *run = exchange->run;
 
-	if (!is_sound(run, done) || run->verdict == VERDICT_SKIPPED)
+	if (!done || !is_sound(run, done) || run->verdict == VERDICT_SKIPPED)
 		return false;
 	return flags & RUN_AUDIT ||
 	       scenario_is_about_leak(exchange->scenario) ||
