@@ -13,10 +13,12 @@
 #include "running/session.h"
 #include "util/key.h"
 
-/* Which of a pool's workers takes a work item is no difference. */
+/* Which of a pool's workers takes a work item is no difference, nor which task RCU interrupts. */
 static const char *task_name(const struct run *run,
 			     const struct recorded_call *call)
 {
+	if (skip_prefix(symbol_function(call->caller), "rcu_do_batch"))
+		return "RCU";
 	if (call->by_kernel)
 		return "a kernel task";
 	vec_for_each(step, &run->steps)
