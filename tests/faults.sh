@@ -104,7 +104,8 @@ run_with_kvm_and_no_room() {
 full_disk_is_not_kvms_fault() {
 	rx 0 run mcast-join-qkey
 	export -f run_with_kvm_and_no_room
-	expect_status 3 unshare -rm bash -ec 'run_with_kvm_and_no_room "$@"' - "$TMP" "$RXERACE" 2> "$TMP/err"
+	mkdir "$TMP/mounts"
+	expect_status 3 unshare -rm bash -ec 'run_with_kvm_and_no_room "$@"' - "$TMP/mounts" "$RXERACE" 2> "$TMP/err"
 	grep -q 'using KVM' "$TMP/err"
 	grep -q 'no space left for a saved guest' "$TMP/err"
 	lacks 'KVM did not work' "$TMP/err"
