@@ -106,7 +106,7 @@ check "a function that is never passed" gives never-passed 3 missed 5 'no task p
 check "a timer that may be cancelled" timer_cancelled
 check "a miss names the timer that is still to come" \
 	gives timer-too-late 3 missed 11 'the work process_one_req .* is due in [0-9.]+ s'
-check "an unordered workqueue" gives unordered-queue 3 missed 3 'not ordered'
+check "a workqueue that cannot be held" gives softirq-queue 3 missed 3 'runs in softirqs'
 check "a wrong errno, and the schedule goes on" schedule_goes_on
 check "a wrong qkey" gives wrong-qkey 1 unexpected 7 'got qkey=0x01234567'
 check "another report" gives other-report 1 unexpected

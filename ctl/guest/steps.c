@@ -313,30 +313,6 @@ static int rearm_point(struct runner *runner, const struct step *step)
 		       ENOENT;
 }
 
-/* A second item shows whether the first really holds the queue. */
-static int hold_queue(struct runner *runner, const struct step *step)
-{
-	struct arming *hold = arm_hold(runner, step);
-	const char *queue = step_arg(step, 0)->text;
-	__autofree char *canary = xasprintf("canary%d", getpid());
-	__autofree char *parked = xasprintf(" %s ", canary);
-	__autobuf struct buf waiters = {};
-
-	if (!hold)
-		return ENOENT;
-	engine_command(runner, "arm %s workqueue:%s", canary, queue);
-	settle(runner, false);
-	try_read_file(ENGINE_DIR "/parked", &waiters);
-	engine_command(runner, "disarm %s", canary);
-	if (!strstr(buf_str(&waiters), parked))
-		return 0;
-	report_problem(
-		runner, VERDICT_MISSED, step->line,
-		"workqueue '%s' is not ordered, so it cannot be held: park its work function instead",
-		queue);
-	return EINVAL;
-}
-
 static int release_queue(struct runner *runner, const struct step *step)
 {
 	for_each_arming(arming, runner) {
@@ -376,7 +352,7 @@ static struct outcome direct(struct runner *runner, const struct step *step)
 	else if (op_ranks(step->op))
 		error = order_rank(runner, step);
 	else if (step->op->control == CONTROL_HOLD)
-		error = hold_queue(runner, step);
+		error = arm_hold(runner, step) ? 0 : ENOENT;
 	else if (step->op->control == CONTROL_RELEASE)
 		error = release_queue(runner, step);
 	else

@@ -61,7 +61,6 @@ struct point_spec {
  *	are constant while it is armed or has users.
  * @users: tasks that are acting on it; they keep the slot from being reused
  * @owner: the session that it dies with, or NULL
- * @hold: the work item that occupies a workqueue
  */
 struct point {
 	bool armed;
@@ -73,7 +72,6 @@ struct point {
 	struct probe *probe;
 	struct session *owner;
 	pid_t owner_tgid;
-	struct work_struct hold;
 };
 
 /*
@@ -122,8 +120,10 @@ void rxerace_spinning_cpus(struct cpumask *cpus);
 bool rxerace_is_spinning(const struct task_struct *task);
 int rxerace_parked_show(struct seq_file *file, void *unused);
 
-/* workqueue.c */
+/* hold.c */
 int rxerace_hold(struct request *req, struct point *point);
+
+/* drain.c */
 int rxerace_drain(struct request *req, const char *name);
 
 #endif

@@ -1,24 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Holding and draining other people's workqueues.
+ * Finding other people's workqueues.
  *
  * The kernel has no lookup by name, and struct workqueue_struct is private. It
  * starts with two list heads, the second of which links all workqueues under
- * RCU, and a queue of our own shows where the name is. We only read these.
+ * RCU, and a queue of our own shows where the name and max_active are. We only
+ * read these.
  */
-#include <linux/completion.h>
-#include <linux/module.h>
 #include <linux/rculist.h>
-#include <linux/refcount.h>
-#include <linux/slab.h>
+#include <linux/string.h>
 
 #include "init.h"
-#include "lock.h"
-#include "point.h"
 #include "request.h"
-#include "visit.h"
+#include "workqueue.h"
 
 #define OWN_NAME "rxerace_anchor"
+/* No other member of the struct starts with this value. */
+#define OWN_MAX_ACTIVE 251
 #define MAX_NAME_OFFSET 1024
 /* The kernel cuts names here, or a little later in newer versions. */
 #define KEPT_NAME_LEN 23
@@ -28,139 +26,74 @@ struct workqueue_prefix {
 	struct list_head all;
 };
 
-static struct workqueue_struct *anchor;
-static size_t name_offset;
+struct workqueue_struct *rxerace_workqueue;
+static size_t name_offset, max_active_offset;
 
-/* The result is valid within the caller's RCU section. */
-static struct workqueue_struct *find_workqueue(const char *name)
+static const char *name_of(const struct workqueue_struct *queue)
 {
-	struct list_head *start = &((struct workqueue_prefix *)anchor)->all;
+	return (const char *)queue + name_offset;
+}
+
+int rxerace_max_active(const struct workqueue_struct *queue)
+{
+	return READ_ONCE(*(const int *)((char *)queue + max_active_offset));
+}
+
+/* Only a WQ_BH queue has no limit. */
+bool rxerace_runs_in_softirq(const struct workqueue_struct *queue)
+{
+	return rxerace_max_active(queue) == INT_MAX;
+}
+
+/*
+ * The result is valid within the caller's RCU section, and then for as long as
+ * an item is in it, because destroy_workqueue() waits for those.
+ */
+struct workqueue_struct *rxerace_find_workqueue(struct request *req,
+						const char *name)
+{
+	struct list_head *start =
+		&((struct workqueue_prefix *)rxerace_workqueue)->all;
 	struct list_head *node = start;
 
 	while ((node = rcu_dereference(list_next_rcu(node))) != start) {
-		char *queue = (char *)container_of(
-			node, struct workqueue_prefix, all);
+		void *queue = container_of(node, struct workqueue_prefix, all);
 
 		/* The list's head is in the kernel image, and is no queue. */
 		if ((unsigned long)node < __START_KERNEL_map &&
-		    !strncmp(queue + name_offset, name, KEPT_NAME_LEN))
-			return (struct workqueue_struct *)queue;
+		    !strncmp(name_of(queue), name, KEPT_NAME_LEN))
+			return queue;
 	}
-	return NULL;
+	return ERR_PTR(rxerace_refuse(
+		req, -ENOENT, "this kernel has no workqueue '%s'", name));
 }
 
-static int no_such_queue(struct request *req, const char *name)
+/* In every version, max_active comes before the name. */
+static bool find_offsets(const struct workqueue_struct *own)
 {
-	return rxerace_refuse(req, -ENOENT, "this kernel has no workqueue '%s'",
-			      name);
-}
-
-static void hold_work(struct work_struct *work)
-{
-	struct point *point = container_of(work, struct point, hold);
-	struct visit *visit = rxerace_visit_begin(current_stack_pointer);
-
-	WRITE_ONCE(point->hits, 1);
-	rxerace_park(point);
-	rxerace_point_put(point);
-	module_put(THIS_MODULE);
-	if (visit)
-		rxerace_visit_end(visit);
-}
-
-/*
- * Queues a work item that parks at @point. An ordered queue runs nothing that
- * is queued later until the point is disarmed or the worker is released.
- */
-int rxerace_hold(struct request *req, struct point *point)
-{
-	struct workqueue_struct *queue;
-	unsigned long flags;
-
-	if (point->spec.action != ACTION_PARK || point->spec.at_return)
-		return rxerace_refuse(req, -EINVAL,
-				      "a workqueue point can only park");
-	rcu_read_lock();
-	queue = find_workqueue(point->spec.target);
-	if (queue) {
-		__module_get(THIS_MODULE);
-		flags = rxerace_lock();
-		point->users++;
-		rxerace_unlock(flags);
-		INIT_WORK(&point->hold, hold_work);
-		queue_work(queue, &point->hold);
-	}
-	rcu_read_unlock();
-	return queue ? 0 : no_such_queue(req, point->spec.target);
-}
-
-struct marker {
-	struct work_struct work;
-	struct completion passed;
-	refcount_t users;
-};
-
-static void marker_put(struct marker *marker)
-{
-	if (refcount_dec_and_test(&marker->users))
-		kfree(marker);
-}
-
-static void marker_work(struct work_struct *work)
-{
-	struct marker *marker = container_of(work, struct marker, work);
-
-	complete(&marker->passed);
-	marker_put(marker);
-	module_put(THIS_MODULE);
-}
-
-/*
- * Waits until an ordered queue has run all that is in it now. A flush would
- * need the queue to stay alive, and we cannot pin it; a marker needs nothing.
- */
-int rxerace_drain(struct request *req, const char *name)
-{
-	struct marker *marker = kzalloc(sizeof(*marker), GFP_KERNEL);
-	struct workqueue_struct *queue;
-	int err;
-
-	if (!marker)
-		return -ENOMEM;
-	INIT_WORK(&marker->work, marker_work);
-	init_completion(&marker->passed);
-	refcount_set(&marker->users, 1);
-
-	rcu_read_lock();
-	queue = find_workqueue(name);
-	if (queue) {
-		__module_get(THIS_MODULE);
-		refcount_inc(&marker->users);
-		queue_work(queue, &marker->work);
-	}
-	rcu_read_unlock();
-
-	if (!queue)
-		err = no_such_queue(req, name);
-	else
-		err = wait_for_completion_interruptible(&marker->passed);
-	marker_put(marker);
-	return err;
+	while (strcmp(name_of(own), OWN_NAME))
+		if (++name_offset == MAX_NAME_OFFSET)
+			return false;
+	for (; max_active_offset < name_offset;
+	     max_active_offset += sizeof(int))
+		if (rxerace_max_active(own) == OWN_MAX_ACTIVE)
+			return true;
+	return false;
 }
 
 int rxerace_workqueues_init(void)
 {
-	anchor = alloc_ordered_workqueue(OWN_NAME, 0);
-	if (!anchor)
+	rxerace_workqueue =
+		alloc_workqueue(OWN_NAME, WQ_UNBOUND, OWN_MAX_ACTIVE);
+	if (!rxerace_workqueue)
 		return -ENOMEM;
-	for (; name_offset < MAX_NAME_OFFSET; name_offset++)
-		if (!strcmp((char *)anchor + name_offset, OWN_NAME))
-			return 0;
-	destroy_workqueue(anchor);
+	if (find_offsets(rxerace_workqueue))
+		return 0;
+	destroy_workqueue(rxerace_workqueue);
 	return -EOPNOTSUPP;
 }
 
 void rxerace_workqueues_exit(void)
 {
-	destroy_workqueue(anchor);
+	destroy_workqueue(rxerace_workqueue);
 }

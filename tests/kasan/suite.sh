@@ -11,7 +11,7 @@ only_the_open_bugs() {
 		rds-accept-lock-order     possible deadlock in rds_trans_get_preferred
 		rds                       possible deadlock in rds_trans_get_preferred
 	EOF
-	rx 0 run --flavor kasan --known "$TMP/known" --format json "$TOP/tests/races" "$TOP/tests/guest"
+	rx 0 run -j 2 --flavor kasan --known "$TMP/known" --format json "$TOP/tests/races" "$TOP/tests/guest"
 	holds '[.results[] | select(.verdict != "clean").known] == ["open", "open", "open", "open"]'
 	holds 'all(.results[] | select(.scenario | test("^resolve-addr|^rds-accept")); .verdict == "reproduced")'
 	holds '[.results[] | select(.blind).blind] | unique == ["KMSAN"]'
@@ -24,3 +24,5 @@ only_the_open_bugs() {
 check "the whole suite under KASAN and lockdep" only_the_open_bugs
 check "the debugfs files under KASAN and lockdep" \
 	guest_shell --flavor kasan -- bash "$TOP/tests/in-guest/debugfs.sh"
+check "workqueues under KASAN and lockdep" \
+	guest_shell --flavor kasan -- bash "$TOP/tests/in-guest/workqueues.sh"
