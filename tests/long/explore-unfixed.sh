@@ -13,9 +13,9 @@ finds() {
 	name=$(basename "$1" .race)
 	mapfile -t with < <(sed -n 's/^title *//p' "$1" | tr ';' '\n' | sed 's/^ */--with=/')
 	rx 1 explore "$1" "${with[@]}" --flavor kasan --patch "$TOP/tests/races/$name.unfix.patch" \
-		--repeat 5 --format json --out "$TMP/$name"
+		--format json --out "$TMP/$name"
 	"$RXERACE" triage --format json "$TMP/$name/$name-1/console.log" | jq -e ".scenarios[0] == \"$name\""
-	holds '.findings[0].reproduced == 5'
+	holds '.findings[0].reproduced == 20'
 }
 
 (($#)) || set -- "$TOP"/tests/unfixed/*.race
