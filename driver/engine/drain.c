@@ -72,7 +72,7 @@ static void await_flusher(struct drain *drain)
 	}
 	wait_event_idle(drains, READ_ONCE(drain->flusher));
 	while (!READ_ONCE(drain->flushed) && task_is_running(drain->flusher))
-		yield();
+		schedule_timeout_idle(1);
 }
 
 static void pin_queue(struct work_struct *work)
