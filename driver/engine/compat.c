@@ -8,12 +8,6 @@
 typeof(add_timer_global) *add_timer_global_exists;
 #endif
 
-#ifdef TRY_KVFREE_RCU_BARRIER
-#include <linux/slab.h>
-
-typeof(kvfree_rcu_barrier) *kvfree_rcu_barrier_exists;
-#endif
-
 #ifdef TRY_HRTIMER_SETUP
 #include <linux/hrtimer.h>
 

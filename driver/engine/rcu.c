@@ -2,7 +2,6 @@
 /* Running the RCU callbacks that are pending, in as few ticks as RCU allows. */
 #include <linux/hrtimer.h>
 #include <linux/rcupdate.h>
-#include <linux/slab.h>
 #include <linux/smp.h>
 
 #include "compat.gen.h"
@@ -29,6 +28,9 @@ void rcu_force_quiescent_state(void);
 /* RCU's part of the scheduler's tick, which is not exported, or 0. */
 static unsigned long rcu_tick;
 static DEFINE_PER_CPU(call_single_data_t, tick_requests);
+
+/* kvfree_rcu_barrier(), which 6.12 exports, 7.3 does not and 6.1 lacks, or 0. */
+static unsigned long frees_barrier;
 
 static void tick(void *unused)
 {
@@ -76,15 +78,14 @@ void rxerace_flush_rcu_callbacks(void)
 
 bool rxerace_can_flush_frees(void)
 {
-	return __is_defined(HAVE_KVFREE_RCU_BARRIER);
+	return frees_barrier;
 }
 
 /* The first barrier's grace period serves the second too. */
 static void await_frees_and_callbacks(void)
 {
-#ifdef HAVE_KVFREE_RCU_BARRIER
-	kvfree_rcu_barrier();
-#endif
+	if (frees_barrier)
+		rxerace_call_address(frees_barrier, 0, 0, 0);
 	rcu_barrier();
 }
 
@@ -99,6 +100,8 @@ void rxerace_rcu_init(void)
 	int cpu;
 
 	rxerace_symbol_resolve(&req, "vmlinux:rcu_sched_clock_irq", &rcu_tick);
+	rxerace_symbol_resolve(&req, "vmlinux:kvfree_rcu_barrier",
+			       &frees_barrier);
 	for_each_possible_cpu(cpu)
 		INIT_CSD(per_cpu_ptr(&tick_requests, cpu), tick, NULL);
 }
