@@ -18,6 +18,7 @@
 #endif
 
 #define SPARE_WORKERS 6
+#define EVACUATORS 2
 /* The kernel ends a worker that has been idle for five minutes. */
 #define FRESH_FOR (120 * HZ)
 
@@ -44,15 +45,14 @@ static void attend(struct work_struct *work)
 }
 
 /* Queues with the same flags share their pools. An ordered one runs one item. */
-static void fill_pool(int cpu, unsigned int flags)
+static void fill_pool(int cpu, unsigned int flags, int workers)
 {
-	struct gathering gathering = { ATOMIC_INIT(SPARE_WORKERS) };
+	struct gathering gathering = { ATOMIC_INIT(workers) };
 	struct attendee items[SPARE_WORKERS];
 	int count = 0;
 
 	init_completion(&gathering.full);
-	for (struct attendee *item = items; count < SPARE_WORKERS;
-	     item++, count++) {
+	for (struct attendee *item = items; count < workers; item++, count++) {
 		item->queue = alloc_workqueue("rxerace_spare", flags,
 					      flags & __WQ_ORDERED ? 1 : 0);
 		if (!item->queue) {
@@ -77,10 +77,16 @@ void rxerace_spare_workers(int cpu)
 		WQ_UNBOUND | WQ_HIGHPRI, WQ_UNBOUND | __WQ_ORDERED,
 	};
 	static unsigned long stale_at;
+	int other;
 
 	if (stale_at && time_before(jiffies, stale_at))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(pools); i++)
-		fill_pool(cpu, pools[i]);
+		fill_pool(cpu, pools[i], SPARE_WORKERS);
+	/* An evacuation cannot wait for kthreadd, which is behind the spinner. */
+	for_each_online_cpu(other)
+		if (other != cpu)
+			fill_pool(other, PER_CPU_QUEUE | WQ_HIGHPRI,
+				  EVACUATORS);
 	stale_at = jiffies + FRESH_FOR;
 }
