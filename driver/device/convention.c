@@ -77,6 +77,7 @@ static const struct rxerace_site operations[] = {
 	{ "query_qp", RXERACE_FAILS_ERRNO },
 	{ "query_srq", RXERACE_FAILS_ERRNO },
 	{ "resize_cq", RXERACE_FAILS_ERRNO },
+	{ "resize_user_cq", RXERACE_FAILS_ERRNO },
 
 	/* The same, and they set bad_wr; see ops.awk. */
 	{ "post_recv", RXERACE_FAILS_ERRNO, &no_drain },
