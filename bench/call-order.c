@@ -64,7 +64,8 @@ static int compare_runs(struct session *session,
 
 	for (long i = 0; i < runs; i++) {
 		__autorun struct run *run =
-			session_run(session, scenario, RUN_RECORD | RUN_BRIEF);
+			session_run(session, scenario,
+				    RUN_RECORD | RUN_RECORD_AGAIN | RUN_BRIEF);
 		__autostrv struct strv calls = {};
 		__autobuf struct buf key = {};
 		__autofree char *hash = NULL;

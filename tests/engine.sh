@@ -47,3 +47,4 @@ check "no point stops the engine's unloading" in_guest visits.sh unload
 check "no point stops a close that found no slot" in_guest visits.sh crowd
 check "a hard interrupt over a softirq has its own visit" in_guest visits.sh nested
 check "workqueues that are not ordered" in_guest workqueues.sh
+check "a recording can be paused" in_guest record.sh

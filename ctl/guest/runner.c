@@ -71,7 +71,7 @@ static void start_recording(struct runner *runner)
 	runner->calls = open(ENGINE_DIR "/calls", O_RDONLY | O_CLOEXEC);
 }
 
-static void take_steps(struct runner *runner, bool record)
+static void take_steps(struct runner *runner, const struct run_request *request)
 {
 	const struct scenario *scenario = runner->scenario;
 
@@ -83,14 +83,15 @@ static void take_steps(struct runner *runner, bool record)
 		tell_host(runner, MESSAGE_BEGUN);
 		channel_flush(runner->channel);
 	}
-	if (record)
+	if (request->record)
 		start_recording(runner);
 	arm_awaited_points(runner);
 	vec_for_each(step, &scenario->steps)
 		if (!step->is_setup && !runner->broken)
 			take_step(runner, step);
 	if (runner->calls >= 0)
-		engine_command(runner, "record off");
+		engine_command(runner, "record %s",
+			       request->record_again ? "pause" : "off");
 	close_fd(&runner->calls);
 }
 
@@ -134,7 +135,7 @@ void runner_run(struct runner *runner, const struct run_request *request,
 		if (!runner->scenario->order_is_free && !order_fix(runner))
 			done->why_free = xstrdup(runner->refusal);
 		read_overflows(&overflows_before);
-		take_steps(runner, request->record);
+		take_steps(runner, request);
 		if (runner->broken)
 			report_all_stacks(runner);
 		clean_up(runner, request->last);

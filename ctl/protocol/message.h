@@ -65,12 +65,14 @@ struct load_request {
  * struct run_request - one run
  * @detailed: send the stack of each task that waits, not only of a surprise
  * @record: send the calls that each step makes
+ * @record_again: the next run is recorded too, so the tracer stays on
  * @last: delete the netdevs too, as no repeat will use them
  * @warned: a warning may have been printed, and must be made to print again
  */
 struct run_request {
 	bool detailed;
 	bool record;
+	bool record_again;
 	bool last;
 	bool warned;
 };

@@ -235,6 +235,7 @@ static const struct done_facts *take_run(struct session *session,
 	const struct run_request run = {
 		.detailed = flags & RUN_DETAILED,
 		.record = flags & RUN_RECORD,
+		.record_again = flags & RUN_RECORD_AGAIN,
 		.last = flags & RUN_LAST,
 		.warned = guest->warned || !session->kernel,
 	};

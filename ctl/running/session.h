@@ -40,6 +40,8 @@ struct session {
 #define RUN_AUDIT BIT(3)
 /* If the guest must be audited only because it is soiled, skip the dear kmemleak. */
 #define RUN_BRIEF BIT(4)
+/* The next run is recorded too, and is spared the start of the tracer. */
+#define RUN_RECORD_AGAIN BIT(5)
 
 /* A run is always returned, judged, even if no guest started. */
 struct run *session_run(struct session *session,

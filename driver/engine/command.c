@@ -107,7 +107,7 @@ static int run_prepare(struct request *req, char *text)
 }
 
 #ifdef CONFIG_DYNAMIC_FTRACE
-/* MODULE... | off */
+/* MODULE... | pause | off */
 static int run_record(struct request *req, char *text)
 {
 	/* One too many is enough for the recorder to refuse. */
@@ -118,10 +118,14 @@ static int run_record(struct request *req, char *text)
 	while (count < ARRAY_SIZE(names) && (word = rxerace_next_word(&text)))
 		names[count++] = word;
 	if (!count)
-		return rxerace_refuse(req, -EINVAL, "expected modules, or off");
-	if (strcmp(names[0], "off"))
+		return rxerace_refuse(req, -EINVAL,
+				      "expected modules, pause or off");
+	if (!strcmp(names[0], "off"))
+		rxerace_record_stop(NULL);
+	else if (!strcmp(names[0], "pause"))
+		rxerace_record_pause();
+	else
 		return rxerace_record_start(req, names, count);
-	rxerace_record_stop(NULL);
 	return 0;
 }
 #endif

@@ -35,12 +35,16 @@ static int module_count;
 static struct call *calls;
 static atomic_t call_count;
 static const struct session *recorder;
+static bool tracer_is_registered;
 
 static bool is_recorded(unsigned long address)
 {
+	/* Pairs with the release in start(). */
+	int count = smp_load_acquire(&module_count);
+
 	if (address < MODULES_VADDR)
 		return false;
-	for (int i = 0; i < module_count; i++) {
+	for (int i = 0; i < count; i++) {
 		struct module *module = READ_ONCE(modules[i]);
 
 		if (module && within_module_core(address, module))
@@ -103,11 +107,27 @@ void rxerace_record_module(struct module *module, bool loaded)
 			WRITE_ONCE(modules[i], loaded ? module : NULL);
 }
 
+/* Either way it patches every function, which takes seconds under emulation. */
+static int set_tracer(bool on)
+{
+	int err;
+
+	if (on == tracer_is_registered)
+		return 0;
+	err = on ? register_ftrace_function(&tracer) :
+		   unregister_ftrace_function(&tracer);
+	if (!err)
+		tracer_is_registered = on;
+	return err;
+}
+
 static void discard(void)
 {
+	WRITE_ONCE(module_count, 0);
+	/* A paused tracer still runs, and may have seen the old count. */
+	synchronize_rcu();
 	vfree(calls);
 	calls = NULL;
-	module_count = 0;
 }
 
 static int start(struct request *req, const char *const *names,
@@ -126,15 +146,16 @@ static int start(struct request *req, const char *const *names,
 		modules[i] = rxerace_find_module(names[i]);
 		rcu_read_unlock();
 	}
-	module_count = count;
 	atomic_set(&call_count, 0);
 	calls = vcalloc(MAX_CALLS, sizeof(*calls));
-	err = calls ? register_ftrace_function(&tracer) : -ENOMEM;
+	err = calls ? set_tracer(true) : -ENOMEM;
 	if (err) {
 		discard();
 		return err;
 	}
 
+	/* The tracer adds nothing to @calls until it sees this. */
+	smp_store_release(&module_count, count);
 	recorder = req->session;
 	for (size_t i = 0; i < ARRAY_SIZE(copy_probes); i++) {
 		copy_probes[i] = (struct kprobe){
@@ -159,16 +180,31 @@ int rxerace_record_start(struct request *req, const char *const *names,
 	return err;
 }
 
+static void end_recording(void)
+{
+	if (!calls)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(copy_probes); i++)
+		if (copy_probes[i].addr)
+			unregister_kprobe(&copy_probes[i]);
+	discard();
+}
+
+/* Leaves the tracer registered, so that the next recording starts at once. */
+void rxerace_record_pause(void)
+{
+	rxerace_mutex_lock();
+	end_recording();
+	rxerace_mutex_unlock();
+}
+
 /* Stops @owner's recording, or anyone's if that is NULL. */
 void rxerace_record_stop(const struct session *owner)
 {
 	rxerace_mutex_lock();
-	if (calls && (!owner || owner == recorder)) {
-		for (size_t i = 0; i < ARRAY_SIZE(copy_probes); i++)
-			if (copy_probes[i].addr)
-				unregister_kprobe(&copy_probes[i]);
-		unregister_ftrace_function(&tracer);
-		discard();
+	if (!owner || (calls && owner == recorder)) {
+		end_recording();
+		set_tracer(false);
 	}
 	rxerace_mutex_unlock();
 }

@@ -21,6 +21,7 @@ extern const struct file_operations rxerace_trace_fops;
 int rxerace_record_start(struct request *req, const char *const *names,
 			 unsigned int count);
 void rxerace_record_module(struct module *module, bool loaded);
+void rxerace_record_pause(void);
 void rxerace_record_stop(const struct session *owner);
 extern const struct file_operations rxerace_calls_fops;
 #else
