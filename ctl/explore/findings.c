@@ -64,7 +64,8 @@ static int stability(const struct place *place)
 
 static bool draws(const struct place *place, const struct finding *finding)
 {
-	return place->trial.bug && streq(place->trial.bug, finding->title);
+	return place->trial.bug &&
+	       titles_are_alike(place->trial.bug, finding->title);
 }
 
 /* The steadiest place that draws the report and is not @tried yet, or NULL. */
@@ -246,14 +247,22 @@ static void try_candidates(struct hunt *hunt)
 	}
 }
 
+static bool has_alike(const struct strv *titles, const char *title)
+{
+	strv_for_each(other, titles)
+		if (titles_are_alike(*other, title))
+			return true;
+	return false;
+}
+
 void collect_findings(struct exploration *exploration, int repeat,
 		      struct suite *suite)
 {
 	__autostrv struct strv titles = {};
 
 	vec_for_each(place, &exploration->places.all)
-		if (place->trial.bug)
-			strv_add_unique(&titles, place->trial.bug);
+		if (place->trial.bug && !has_alike(&titles, place->trial.bug))
+			strv_add(&titles, place->trial.bug);
 	strv_for_each(title, &titles) {
 		struct hunt hunt =
 			begin_hunt(exploration, *title, repeat, suite);

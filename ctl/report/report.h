@@ -86,6 +86,11 @@ void stack_from_text(struct strv *stack, const char *text);
 /* "INFO: task hung in F" for a task stuck with @stack. Caller frees. */
 char *hung_task_title(const struct strv *stack);
 
+/* They are the same, or are two faults that one bad pointer gives in one function. */
+bool titles_are_alike(const char *one, const char *other);
+/* @pattern, which a user wrote and may hold "*", names the bug of @title. */
+bool title_fits(const char *pattern, const char *title);
+
 void report_copy(struct report *to, const struct report *from);
 void report_free(struct report *report);
 void report_list_free(struct report_list *reports);

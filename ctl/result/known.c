@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/report.h"
 #include "result/known.h"
 #include "scenario/detector.h"
 #include "util/file.h"
@@ -51,7 +52,7 @@ static bool is_listed(const struct known_list *known, const char *scenario,
 {
 	vec_for_each(bug, known)
 		if (wildcard_match(bug->scenario, scenario) &&
-		    wildcard_match(bug->title, title))
+		    title_fits(bug->title, title))
 			return true;
 	return false;
 }

@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "report/report.h"
 #include "scenario/detector.h"
 
 unsigned int scenario_flags(const struct scenario *scenario)
@@ -38,7 +39,7 @@ static bool bug_matches(const struct bug *bug, const char *title)
 {
 	__autofree char *prefixed = NULL;
 
-	if (wildcard_match(bug->title, title))
+	if (title_fits(bug->title, title))
 		return true;
 	if (bug->flavor == NONE)
 		return false;

@@ -212,6 +212,32 @@ static void bugs_and_needs(void **state)
 			    "run sh -c \"a # b\" \"x -> \\\"y\\\"\"");
 }
 
+static void a_bad_pointer_may_fault_in_any_way(void **state)
+{
+	static const struct {
+		const char *title;
+		bool is_named;
+	} reports[] = {
+		{ "general protection fault in f", true },
+		{ "BUG: unable to handle kernel paging request in f", true },
+		{ "BUG: unable to handle kernel NULL pointer dereference in f",
+		  true },
+		{ "BUG: unable to handle kernel paging request in f2", false },
+		{ "WARNING in f", false },
+		{ "divide error in f", false },
+		{ "general protection fault in g1", true },
+		{ "BUG: unable to handle kernel paging request in g1", false },
+	};
+	__autoscenario struct scenario *scenario =
+		scenario_parse("x", "bug General protection fault in f\n"
+				    "bug general protection fault in g*\n"
+				    "a: create id tcp\n");
+
+	for (size_t i = 0; i < ARRAY_SIZE(reports); i++)
+		assert_int_equal(scenario_names_bug(scenario, reports[i].title),
+				 reports[i].is_named);
+}
+
 static void boot_lines_become_kernel_options(void **state)
 {
 	__autoscenario struct scenario *scenario = scenario_parse(
@@ -440,6 +466,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_contract_example),
 		cmocka_unit_test(saved_forms_read_alike),
+		cmocka_unit_test(a_bad_pointer_may_fault_in_any_way),
 		cmocka_unit_test(errors_name_line_and_cause),
 		cmocka_unit_test(limits_are_refused),
 		cmocka_unit_test(bugs_and_needs),
