@@ -242,6 +242,9 @@ static void try_candidates(struct hunt *hunt)
 		if (place && !i)
 			hunt->finding->report =
 				xstrdup(place->trial.report ?: "");
+		if (place && i)
+			progress(
+				"not reproduced in every run; trying another place");
 		if (!place || shrink_and_confirm(hunt, place))
 			return;
 	}
