@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sysinfo.h>
 #include <unistd.h>
 
 #include "guest/audit.h"
@@ -95,6 +96,14 @@ static void take_steps(struct runner *runner, const struct run_request *request)
 	close_fd(&runner->calls);
 }
 
+/* No audit sees pages that the kernel leaks, but enough repeats would use all. */
+static bool is_short_of_memory(void)
+{
+	struct sysinfo memory;
+
+	return !sysinfo(&memory) && memory.freeram < memory.totalram / 4;
+}
+
 /* What is built in cannot be unloaded, and keeps the last run's state. */
 static bool is_soiled(const struct runner *runner)
 {
@@ -144,7 +153,7 @@ void runner_run(struct runner *runner, const struct run_request *request,
 		if (!streq(buf_str(&overflows), buf_str(&overflows_before)))
 			report_problem(runner, VERDICT_ERROR, 0,
 				       "too many tasks were at points at once");
-		done->soiled = is_soiled(runner);
+		done->soiled = is_soiled(runner) || is_short_of_memory();
 	}
 }
 
