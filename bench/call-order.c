@@ -72,8 +72,9 @@ static int compare_runs(struct session *session,
 
 		if (run->verdict != VERDICT_CLEAN &&
 		    run->verdict != VERDICT_REPRODUCED)
-			return fail("%s: %s", verdict_names[run->verdict],
-				    run_first_problem(run));
+			return fail("run %ld: %s: %s\n%s", i + 1,
+				    verdict_names[run->verdict],
+				    run_first_problem(run), run->log ?: "");
 		list_calls(&calls, run);
 		strv_for_each(call, &calls)
 			key_add(&key, *call);
