@@ -9,6 +9,7 @@
 #include "util/spawn.h"
 #include "vm/kernel/cache.h"
 #include "vm/kernel/config.h"
+#include "vm/kernel/extras.h"
 #include "vm/kernel/kernel.h"
 #include "vm/kernel/shadow.h"
 #include "vm/kernel/tree.h"
@@ -107,7 +108,7 @@ static int add_fragments(struct buf *seed, const char *const *names)
 	return 0;
 }
 
-/* A KMSAN kernel takes three times as long to build, so it leaves more out. */
+/* A KMSAN kernel takes three times as long to build, so it has no tracer. */
 static int make_seed(struct build *build, const struct kernel_options *options)
 {
 	int flavor = options->flavor == NONE ? FLAVOR_STOCK : options->flavor;
@@ -122,9 +123,10 @@ static int make_seed(struct build *build, const struct kernel_options *options)
 			return -1;
 		if (flavor == FLAVOR_STOCK)
 			return 0;
-	} else if (add_fragments(seed, ARGV("base", "required", "optional")) ||
+	} else if (add_fragments(seed, ARGV("base", "required", "optional",
+					    "users")) ||
 		   (flavor != FLAVOR_KMSAN &&
-		    add_fragments(seed, ARGV("nvme", "explore")))) {
+		    config_add_fragment(seed, "explore"))) {
 		return -1;
 	}
 	return config_add_fragment(seed, flavor_names[flavor]);
@@ -169,6 +171,8 @@ static int make(const struct kernel *kernel, const char *const *targets,
 
 	build_make_command(kernel, &argv);
 	strv_add(&argv, "O=.obj");
+	if (kernel->build->tiny)
+		extras_leave_out(&argv);
 	add_args(&argv, targets);
 	return command_run(&(struct command){
 		.argv = (const char *const *)argv.v,
