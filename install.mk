@@ -14,7 +14,7 @@ driver-files = Kbuild $(filter-out %.mod.c %.gen.h,$(wildcard \
 scenario-files = $(shell find $(wildcard tests/races tests/workloads) -type f)
 data-files = $(driver-files) $(scenario-files) vm/objects.mk \
 	     $(wildcard vm/config/* ci/*)
-doc-files = $(wildcard README.md docs/*.md)
+doc-files = $(wildcard README.md docs/*.md docs/operations/*.md)
 
 # $(call copy,FILES,DIR) keeps each file's path, and whether it is a program.
 copy = for file in $(1); do \

@@ -16,7 +16,7 @@ awk -v dir="$TMP" '
 			file = dir "/" name "-" FNR ".sh"
 		next
 	}
-	file { print > file }' "$TOP"/README.md "$TOP"/docs/*.md
+	file { print > file }' "$TOP"/README.md "$TOP"/docs/*.md "$TOP"/docs/operations/*.md
 
 gives_its_verdict() {
 	local verdict=${1%.race}

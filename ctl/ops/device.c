@@ -1,61 +1,24 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adding, renaming and removing RDMA devices. */
 #include <errno.h>
-#include <rdma/rdma_netlink.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "ops/netlink.h"
-#include "scenario/provider.h"
+#include "ops/nldev.h"
 #include "util/file.h"
-
-struct lookup {
-	const char *name;
-	uint32_t index;
-	bool found;
-};
-
-static struct nlmsghdr *begin(struct netlink_request *request, int command,
-			      uint16_t flags)
-{
-	return netlink_begin(request, RDMA_NL_GET_TYPE(RDMA_NL_NLDEV, command),
-			     flags);
-}
-
-static int match_device(const struct nlmsghdr *message, void *data)
-{
-	struct lookup *lookup = data;
-	const struct nlattr *attr;
-	uint32_t index = 0;
-	bool named = false;
-
-	mnl_attr_for_each(attr, message, 0) {
-		if (mnl_attr_get_type(attr) == RDMA_NLDEV_ATTR_DEV_INDEX)
-			index = mnl_attr_get_u32(attr);
-		if (mnl_attr_get_type(attr) == RDMA_NLDEV_ATTR_DEV_NAME)
-			named = streq(mnl_attr_get_str(attr), lookup->name);
-	}
-	if (named) {
-		lookup->index = index;
-		lookup->found = true;
-	}
-	return MNL_CB_OK;
-}
 
 /* Sends @command about @device, with a new name if there is one. */
 static int command_device(const struct object *device, int command,
 			  const char *new_name)
 {
-	struct lookup lookup = { .name = device->name };
 	struct netlink_request request;
-	struct nlmsghdr *message =
-		begin(&request, RDMA_NLDEV_CMD_GET, NLM_F_DUMP);
-	int err = netlink_talk(NETLINK_RDMA, message, match_device, &lookup);
+	struct nlmsghdr *message = nldev_begin(&request, command, 0);
+	uint32_t index;
+	int err = nldev_index(device, &index);
 
-	if (err || !lookup.found)
-		return err ?: -ENODEV;
-	message = begin(&request, command, 0);
-	mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_DEV_INDEX, lookup.index);
+	if (err)
+		return err;
+	mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_DEV_INDEX, index);
 	if (new_name)
 		mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_DEV_NAME, new_name);
 	return netlink_talk(NETLINK_RDMA, message, NULL, NULL);
@@ -66,19 +29,22 @@ static int op_add(struct call *call)
 	const struct object *netdev = object_option(call, "on");
 	struct object *device = object_at(call, 0);
 	struct netlink_request request;
-	struct nlmsghdr *message = begin(&request, RDMA_NLDEV_CMD_NEWLINK, 0);
+	struct nlmsghdr *message =
+		nldev_begin(&request, RDMA_NLDEV_CMD_NEWLINK, 0);
 	int err;
 
 	if (!*device->name)
 		copy_string(device->name, name_of(call, device)->name,
 			    IFNAMSIZ);
+	if (!device->provider)
+		device->provider = DEFAULT_PROVIDER;
 	if (netdev)
 		copy_string(device->netdev, netdev->netdev, IFNAMSIZ);
 	if (!*device->netdev)
 		return -ENODEV;
 	mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_DEV_NAME, device->name);
 	mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_LINK_TYPE,
-			  DEFAULT_PROVIDER->link_type);
+			  device->provider->link_type);
 	mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_NDEV_NAME, device->netdev);
 	err = netlink_talk(NETLINK_RDMA, message, NULL, NULL);
 	device->live |= !err;

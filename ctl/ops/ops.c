@@ -18,6 +18,7 @@ static int op_destroy(struct call *call)
 	case OBJECT_FD:
 	case OBJECT_NETNS:
 	case OBJECT_SOCKET:
+	case OBJECT_UMAD:
 		return close_descriptor(call, object);
 	default:
 		return verbs_destroy(call, object);
@@ -27,7 +28,7 @@ static int op_destroy(struct call *call)
 static const struct op general_ops[] = {
 	{ "destroy ID|PD|MR|MW|CQ|CHANNEL|SRQ|QP|AH|MAP|NETNS [fd=FD] [response=unmapped]",
 	  op_destroy, OP_COMPAT },
-	{ "close FD|CTX|SOCKET", op_destroy, OP_COMPAT },
+	{ "close FD|CTX|SOCKET|UMAD", op_destroy, OP_COMPAT },
 	{}
 };
 register_ops(general_ops);

@@ -6,6 +6,7 @@
 #include <net/if.h>
 #include <sys/types.h>
 
+#include "scenario/provider.h"
 #include "scenario/scenario.h"
 
 #define ENGINE_DIR "/sys/kernel/debug/rxerace"
@@ -31,6 +32,7 @@ struct group {
  * @offset: where a raw CQ can be mapped
  * @gid: with @gid_index, the address that a context's queue pairs use
  * @name: a device's name in the kernel
+ * @provider: the driver of a device, or of a context's device
  */
 struct object {
 	bool live;
@@ -50,6 +52,7 @@ struct object {
 	char name[IFNAMSIZ];
 	char netdev[IFNAMSIZ];
 	bool owns_netdev;
+	const struct provider *provider;
 };
 
 /*

@@ -28,6 +28,26 @@ static int parse_title(struct parser *parser, const char *text)
 	return 0;
 }
 
+static int parse_fix(struct parser *parser, const char *text)
+{
+	if (parser->scenario->fix)
+		return parse_error(parser, "a second fix");
+	parser->scenario->fix = xstrdup(text);
+	return 0;
+}
+
+static int parse_area(struct parser *parser)
+{
+	const char *name = take_word(parser);
+
+	if (parser->scenario->area)
+		return parse_error(parser, "a second area");
+	if (check_name(parser, "an area", name))
+		return -1;
+	parser->scenario->area = xstrdup(name);
+	return expect_end(parser);
+}
+
 /*
  * "kasan: TITLE" names a flavor, and "KASAN: ..." is itself a title. Either way
  * only that sanitizer shows it.
@@ -317,7 +337,8 @@ static const struct declaration {
 	int (*parse_words)(struct parser *parser);
 	int (*parse_text)(struct parser *parser, const char *text);
 } declarations[] = {
-	{ "actor", parse_actor, NULL }, { "boot", parse_boot, NULL },
+	{ "actor", parse_actor, NULL }, { "area", parse_area, NULL },
+	{ "fix", NULL, parse_fix },	{ "boot", parse_boot, NULL },
 	{ "bug", NULL, parse_bug },	{ "device", parse_device_line, NULL },
 	{ "file", parse_file, NULL },	{ "needs", parse_needs, NULL },
 	{ "order", parse_order, NULL }, { "patience", parse_patience, NULL },

@@ -44,7 +44,8 @@ struct call;
  *	a flag, [key=TYPE] an option, [TYPE] may be left out, TYPE... repeats.
  * @run: called on the actor's thread; NULL if @control is set
  * @fields: the names that a step may check
- * @module: a module that it needs, as is @config a config option
+ * @module: the modules that it needs, with spaces between them
+ * @config: a config option that it needs
  */
 struct op {
 	const char *usage;

@@ -198,6 +198,7 @@ static void free_step(struct step *step)
 	vec_for_each(arg, &step->args) {
 		free(arg->key);
 		free(arg->text);
+		free(arg->bytes);
 	}
 	vec_for_each(check, &step->checks) {
 		free(check->field);
@@ -248,6 +249,8 @@ void scenario_free(struct scenario *scenario)
 	free(scenario->name);
 	free(scenario->text);
 	free(scenario->title);
+	free(scenario->area);
+	free(scenario->fix);
 	free(scenario);
 }
 

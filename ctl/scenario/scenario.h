@@ -18,6 +18,7 @@
 #define MAX_RANKS 20
 #define MAX_OBJECTS 1024
 #define MAX_BOOT_BYTES 1024
+#define MAX_RAW_BYTES 1024
 
 /* The implicit actor that adds devices and cleans up, in its own process. */
 #define STAGEHAND 0
@@ -54,6 +55,8 @@ enum object_kind {
 	OBJECT_QP,
 	OBJECT_AH,
 	OBJECT_MAP,
+	OBJECT_UMAD,
+	OBJECT_TARGET,
 	OBJECT_KIND_COUNT,
 };
 
@@ -113,6 +116,7 @@ union address {
  * @text: as written; a keyword is in its table's spelling
  * @number: a number, a prefix length, or the index of a choice, object, point
  *	or actor
+ * @bytes: for BYTES, @number of them
  */
 struct arg {
 	char *key;
@@ -120,6 +124,7 @@ struct arg {
 	long long number;
 	union address address;
 	unsigned char mac[6];
+	unsigned char *bytes;
 };
 
 enum outcome_kind {
@@ -199,10 +204,11 @@ struct declared_line {
 
 /*
  * struct scenario - a whole file
+ * @area, @fix: NULL if it has no such line
  * @patience: seconds that "wait", "await" and the final clean-up allow for
  *	timers that settling does not wait for
  * @processes: their names; the stagehand's and the default one come first
- * @declarations: its lines that are not steps, but for the title and the bugs
+ * @declarations: its lines that are not steps, but for those of free text
  * @boot: the kernel command-line options that it needs, quoted for the kernel
  * @warnings: in the order of their lines; the parser does not print them
  */
@@ -211,6 +217,8 @@ struct scenario {
 	char *name;
 	char *text;
 	char *title;
+	char *area;
+	char *fix;
 	int patience;
 	bool order_is_free;
 	VEC(struct bug) bugs;

@@ -9,6 +9,7 @@ static int parse_operation(struct parser *parser, struct step *step)
 {
 	const struct actor *actor = &parser->scenario->actors.v[step->actor];
 	const char *name = take_word(parser);
+	__autostrv struct strv modules = {};
 	__autostrv struct strv known = {};
 
 	step->op = name ? op_find(name) : NULL;
@@ -23,8 +24,9 @@ static int parse_operation(struct parser *parser, struct step *step)
 			actor->name);
 	if (actor->compat && step->op->run && !(step->op->flags & OP_COMPAT))
 		return parse_error(parser, "a 32-bit actor cannot '%s'", name);
-	if (step->op->module)
-		add_need(parser, NEED_MODULE, step->op->module);
+	strv_split(&modules, step->op->module ?: "", " ");
+	strv_for_each(module, &modules)
+		add_need(parser, NEED_MODULE, *module);
 	if (step->op->config)
 		add_need(parser, NEED_CONFIG, step->op->config);
 	if (parse_args(parser, step))

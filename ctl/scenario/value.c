@@ -21,7 +21,7 @@ static const struct {
 	[OBJECT_DEV] = { "DEV", "a device" },
 	[OBJECT_NETDEV] = { "NETDEV", "a netdev" },
 	[OBJECT_NETNS] = { "NETNS", "a network namespace" },
-	[OBJECT_SOCKET] = { "SOCKET", "an RDS socket" },
+	[OBJECT_SOCKET] = { "SOCKET", "a socket" },
 	[OBJECT_CTX] = { "CTX", "a verbs context" },
 	[OBJECT_PD] = { "PD", "a protection domain" },
 	[OBJECT_MR] = { "MR", "a memory region" },
@@ -32,6 +32,8 @@ static const struct {
 	[OBJECT_QP] = { "QP", "a queue pair" },
 	[OBJECT_AH] = { "AH", "an address handle" },
 	[OBJECT_MAP] = { "MAP", "a mapping" },
+	[OBJECT_UMAD] = { "UMAD", "a umad descriptor" },
+	[OBJECT_TARGET] = { "TARGET", "a storage target" },
 };
 
 static int kind_by_type(const char *type)
@@ -46,7 +48,7 @@ static int kind_by_type(const char *type)
 static bool is_global(enum object_kind kind)
 {
 	return kind == OBJECT_DEV || kind == OBJECT_NETDEV ||
-	       kind == OBJECT_NETNS;
+	       kind == OBJECT_NETNS || kind == OBJECT_TARGET;
 }
 
 static int check_kernel_name(struct parser *parser, const char *name)
@@ -97,10 +99,26 @@ static bool kind_fits(const char *types, enum object_kind kind)
 	       (kind == OBJECT_DEV && strv_has(&allowed, "NETDEV"));
 }
 
+/* Two operations end objects, and it is easy to take one for the other. */
+static const char *other_ending(const struct step *step, enum object_kind kind)
+{
+	const struct op *close = op_find("close");
+	const struct op *destroy = op_find("destroy");
+	__autostrv struct strv words = {};
+
+	if (step->op != close && step->op != destroy)
+		return "";
+	strv_split(&words, (step->op == close ? destroy : close)->usage, " ");
+	if (!kind_fits(words.v[1], kind))
+		return "";
+	return step->op == close ? "; use 'destroy'" : "; use 'close'";
+}
+
 /* After '@', only the object's numbers are used, so any process may name it. */
-static int use_object(struct parser *parser, const struct actor *actor,
+static int use_object(struct parser *parser, const struct step *step,
 		      const char *types, struct arg *arg)
 {
+	const struct actor *actor = &parser->scenario->actors.v[step->actor];
 	const struct object_name *object;
 	bool foreign = *types == '@';
 
@@ -109,9 +127,10 @@ static int use_object(struct parser *parser, const struct actor *actor,
 		return -1;
 	object = &parser->scenario->objects.v[arg->number];
 	if (!kind_fits(types + foreign, object->kind))
-		return parse_error(parser, "'%s' is %s, and this takes %s",
+		return parse_error(parser, "'%s' is %s, and this takes %s%s",
 				   arg->text, object_kinds[object->kind].noun,
-				   types + foreign);
+				   types + foreign,
+				   other_ending(step, object->kind));
 	if (!foreign && !is_global(object->kind) &&
 	    object->process != actor->process)
 		return parse_error(out_of_order(parser),
@@ -234,6 +253,22 @@ static bool read_data(struct parser *parser, struct arg *arg)
 	return strlen(arg->text) <= MAX_DATA_BYTES;
 }
 
+static bool read_bytes(struct parser *parser, struct arg *arg)
+{
+	const char *c = skip_prefix(arg->text, "0x") ?: arg->text;
+
+	arg->bytes = xzalloc(strlen(c) / 2 + 1);
+	for (; *c; c += 2 + (c[2] == '_')) {
+		const char digits[] = { c[0], c[1], '\0' };
+
+		if (!isxdigit((unsigned char)c[0]) ||
+		    !isxdigit((unsigned char)c[1]))
+			return false;
+		arg->bytes[arg->number++] = strtoul(digits, NULL, 16);
+	}
+	return arg->number <= MAX_RAW_BYTES;
+}
+
 static bool read_word(struct parser *parser, struct arg *arg)
 {
 	for (const char *c = arg->text; *c; c++)
@@ -262,6 +297,8 @@ static const struct {
 	{ "RETRIES", "a number from 0 to 7", read_retries },
 	{ "MAC", "a MAC address such as 02:00:00:00:00:01", read_mac },
 	{ "DATA", "at most 255 bytes", read_data },
+	{ "BYTES", "up to 1024 bytes in hexadecimal, such as 0a00ff",
+	  read_bytes },
 	{ "WORD", "a short name", read_word },
 	{ "MODULE", "a module's name", read_word },
 	{ "TEXT", "text", read_text },
@@ -290,5 +327,5 @@ int parse_value(struct parser *parser, const struct step *step,
 				     kind_by_type(type + 1), arg);
 	if (islower((unsigned char)*type))
 		return parse_choice(parser, type, arg);
-	return use_object(parser, actor, type, arg);
+	return use_object(parser, step, type, arg);
 }

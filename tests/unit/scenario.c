@@ -392,6 +392,21 @@ static void note_operations(const struct scenario *scenario, void *used)
 		strv_add_unique(used, step->op->usage);
 }
 
+static void read_reference(struct buf *reference)
+{
+	__autostrv struct strv pages = {};
+
+	list_directory(&pages, "docs/operations", ".md");
+	strv_add(&pages, "../language.md");
+	strv_for_each(page, &pages) {
+		__autofree char *path = xasprintf("docs/operations/%s", *page);
+		__autobuf struct buf text = {};
+
+		assert_int_equal(read_file(path, &text), 0);
+		buf_puts(reference, buf_str(&text));
+	}
+}
+
 static void each_operation_is_tested_and_documented(void **state)
 {
 	__autobuf struct buf reference = {};
@@ -399,7 +414,7 @@ static void each_operation_is_tested_and_documented(void **state)
 	const struct op *op;
 
 	visit_guest_scenarios(note_operations, &used);
-	assert_int_equal(read_file("docs/language.md", &reference), 0);
+	read_reference(&reference);
 	for (size_t i = 0; (op = op_at(i)); i++) {
 		__autofree char *escaped = replace_all(op->usage, "|", "\\|");
 		__autofree char *entry = xasprintf("| `%s` |", escaped);
@@ -408,7 +423,7 @@ static void each_operation_is_tested_and_documented(void **state)
 			fail_msg("no scenario in tests/guest uses: %s",
 				 op->usage);
 		if (!strstr(reference.data, entry))
-			fail_msg("docs/language.md lacks: %s", entry);
+			fail_msg("the reference lacks: %s", entry);
 	}
 }
 
