@@ -38,8 +38,7 @@ static int op_create(struct call *call)
 	struct object *id = new_object(call, 0);
 	struct rdma_ucm_create_id_resp response = {};
 	struct rdma_ucm_create_id in = {
-		.uid = number_option(call, "uid",
-				     (long long)ucma_uid(call, id)),
+		.uid = ucma_uid(call, id),
 		.response = ucma_response(call, &response),
 		.ps = port_spaces[arg_at(call, 1)->number],
 		.qp_type = has_flag(call, "ud") ? QP_TYPE_UD : QP_TYPE_RC,
@@ -163,10 +162,10 @@ static void fill_connection(struct call *call,
 
 	param->qp_num = qp ? qp->number : unused_qp_number();
 	param->private_data_len = copy_private_data(call, param->private_data);
-	param->responder_resources = 1;
-	param->initiator_depth = 1;
-	param->retry_count = 7;
-	param->rnr_retry_count = 7;
+	param->responder_resources = number_option(call, "resources", 1);
+	param->initiator_depth = number_option(call, "depth", 1);
+	param->retry_count = number_option(call, "retry", 7);
+	param->rnr_retry_count = number_option(call, "rnr-retry", 7);
 	param->valid = 1;
 }
 
@@ -382,7 +381,8 @@ static int op_write_event(struct call *call)
 }
 
 #define FORM " [form=ip|any]"
-#define CONNECTION " [qp=@QP] [data=DATA] [fd=FD]"
+#define CONNECTION \
+	" [qp=@QP] [data=DATA] [resources=N] [depth=N] [retry=RETRIES] [rnr-retry=RETRIES] [fd=FD]"
 
 static const struct op cm_ops[] = {
 	{ "open +FD", op_open, OP_COMPAT },

@@ -11,6 +11,8 @@
 
 enum {
 	EVENT_CONNECT_REQUEST = 4,
+	EVENT_CONNECT_RESPONSE = 5,
+	EVENT_ESTABLISHED = 9,
 	EVENT_MULTICAST_JOIN = 12,
 };
 
@@ -25,32 +27,62 @@ static const char *const event_names[] = {
 	"USER",		  "INTERNAL",
 };
 
+static void set_data_field(struct call *call, const uint8_t *data, int size)
+{
+	if (size && *data)
+		set_field(call, "data", "%.*s", size, (const char *)data);
+}
+
+static void describe_datagram(struct call *call,
+			      const struct rdma_ucm_event_resp *event)
+{
+	const struct rdma_ucm_ud_param *ud = &event->param.ud;
+
+	set_field(call, "qkey", "0x%08x", ud->qkey);
+	if (event->event == EVENT_MULTICAST_JOIN)
+		set_field(call, "qpn", "0x%x", ud->qp_num);
+	set_data_field(call, ud->private_data, ud->private_data_len);
+}
+
+static void describe_connection(struct call *call,
+				const struct rdma_ucm_event_resp *event)
+{
+	const struct rdma_ucm_conn_param *conn = &event->param.conn;
+
+	set_data_field(call, conn->private_data, conn->private_data_len);
+	if (event->event != EVENT_CONNECT_REQUEST &&
+	    event->event != EVENT_CONNECT_RESPONSE &&
+	    event->event != EVENT_ESTABLISHED)
+		return;
+	set_field(call, "resources", "%u", conn->responder_resources);
+	set_field(call, "depth", "%u", conn->initiator_depth);
+	set_field(call, "retry", "%u", conn->retry_count);
+	set_field(call, "rnr-retry", "%u", conn->rnr_retry_count);
+}
+
 static void describe_event(struct call *call,
 			   const struct rdma_ucm_event_resp *event)
 {
+	const char *owner = ucma_uid_owner(call, event->uid);
 	int status = (int)event->status;
 
 	if (event->event < ARRAY_SIZE(event_names))
 		set_field(call, "type", "%s", event_names[event->event]);
 	else
 		set_field(call, "type", "%u", event->event);
-	if (event->uid && event->uid <= call->scenario->objects.n)
-		set_field(call, "id", "%s",
-			  call->scenario->objects.v[event->uid - 1].name);
+	if (owner)
+		set_field(call, "id", "%s", owner);
 	if (status < 0 && errno_name(-status))
 		set_field(call, "status", "%s", errno_name(-status));
 	else
 		set_field(call, "status", "%d", status);
 
-	if (event->event == EVENT_MULTICAST_JOIN) {
-		set_field(call, "qkey", "0x%08x", event->param.ud.qkey);
-		set_field(call, "qpn", "0x%x", event->param.ud.qp_num);
-	} else if (event->param.conn.private_data_len &&
-		   event->param.conn.private_data[0]) {
-		set_field(call, "data", "%.*s",
-			  event->param.conn.private_data_len,
-			  (const char *)event->param.conn.private_data);
-	}
+	/* Only a datagram id's parameters reach as far as that length. */
+	if (event->event == EVENT_MULTICAST_JOIN ||
+	    event->param.ud.private_data_len)
+		describe_datagram(call, event);
+	else
+		describe_connection(call, event);
 }
 
 static int op_event(struct call *call)
@@ -210,7 +242,7 @@ static int op_qp_attr(struct call *call)
 
 static const struct op cm_query_ops[] = {
 	{ "event [nowait] [new=+ID] [fd=FD]" RESPONSE, op_event, OP_COMPAT,
-	  "type id status qkey qpn data" },
+	  "type id status qkey qpn data resources depth retry rnr-retry" },
 	{ "query ID addr|path|gid|service|route [fd=FD]" RESPONSE, op_query,
 	  OP_COMPAT, "src dst port paths" },
 	{ "get-option ID [fd=FD]", op_get_option, OP_COMPAT },

@@ -137,9 +137,24 @@ uint32_t ucma_id(struct call *call)
 	return number;
 }
 
+/* The scenario chooses the low half. The high half says whose it is. */
 uint64_t ucma_uid(struct call *call, const struct object *object)
 {
-	return object - call->objects + 1;
+	uint64_t index = object - call->objects;
+	uint32_t chosen = number_option(call, "uid", 1);
+
+	return chosen ? index << 32 | chosen : 0;
+}
+
+const char *ucma_uid_owner(struct call *call, uint64_t uid)
+{
+	const struct scenario *scenario = call->scenario;
+	uint64_t index = uid >> 32;
+
+	if (!uid || index >= scenario->objects.n ||
+	    scenario->objects.v[index].kind != OBJECT_ID)
+		return NULL;
+	return scenario->objects.v[index].name;
 }
 
 uint64_t ucma_response(struct call *call, void *buffer)

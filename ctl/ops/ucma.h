@@ -27,8 +27,10 @@ int ucma_write(struct call *call, int fd, uint32_t command, const void *in,
 
 /* The number of the step's first argument, even while it is being created. */
 uint32_t ucma_id(struct call *call);
-/* What the kernel gives back in @object's events. Never 0, which drops them. */
+/* What the kernel gives back in @object's events. After uid=0 it drops them. */
 uint64_t ucma_uid(struct call *call, const struct object *object);
+/* The name of the id that @uid was made for, or NULL. */
+const char *ucma_uid_owner(struct call *call, uint64_t uid);
 /* @buffer's address, or a bad one after response=unmapped. */
 uint64_t ucma_response(struct call *call, void *buffer);
 
