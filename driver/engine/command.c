@@ -108,7 +108,7 @@ static int run_prepare(struct request *req, char *text)
 
 #ifdef CONFIG_DYNAMIC_FTRACE
 /* MODULE... | pause | off */
-static int run_record(struct request *req, char *text)
+static int set_recording(struct request *req, char *text, bool first_calls)
 {
 	/* One too many is enough for the recorder to refuse. */
 	const char *names[MAX_RECORDED_MODULES + 1];
@@ -125,8 +125,18 @@ static int run_record(struct request *req, char *text)
 	else if (!strcmp(names[0], "pause"))
 		rxerace_record_pause();
 	else
-		return rxerace_record_start(req, names, count);
+		return rxerace_record_start(req, names, count, first_calls);
 	return 0;
+}
+
+static int run_record(struct request *req, char *text)
+{
+	return set_recording(req, text, false);
+}
+
+static int run_reach(struct request *req, char *text)
+{
+	return set_recording(req, text, true);
 }
 #endif
 
@@ -182,6 +192,7 @@ const struct command rxerace_commands[] = {
 	{ "order", run_order },
 	{ "prepare", run_prepare, .control_only = true },
 #ifdef CONFIG_DYNAMIC_FTRACE
+	{ "reach", run_reach },
 	{ "record", run_record },
 #endif
 	{ "release", run_release },

@@ -2,6 +2,7 @@
 /* Recording each call into or out of chosen modules, with the function tracer. */
 #include <linux/fs.h>
 #include <linux/ftrace.h>
+#include <linux/hash.h>
 #include <linux/kallsyms.h>
 #include <linux/module.h>
 #include <linux/sched.h>
@@ -14,6 +15,8 @@
 #include "trace.h"
 
 #define MAX_CALLS (1 << 18)
+/* Far more than the functions of all the modules that can be recorded. */
+#define SEEN_BITS 16
 #define LINE_SIZE (2 * SYMBOL_SIZE + 48)
 
 /* @callee is written last, and is 0 until then. */
@@ -33,6 +36,8 @@ static char module_names[MAX_RECORDED_MODULES][MODULE_NAME_LEN];
 static struct module *modules[MAX_RECORDED_MODULES];
 static int module_count;
 static struct call *calls;
+/* The callees so far, if only first calls are wanted; otherwise NULL. */
+static unsigned long *seen;
 static atomic_t call_count;
 static const struct session *recorder;
 static bool tracer_is_registered;
@@ -53,11 +58,34 @@ static bool is_recorded(unsigned long address)
 	return false;
 }
 
+static bool is_first_call(unsigned long callee)
+{
+	u32 start = hash_long(callee, SEEN_BITS);
+
+	for (u32 i = 0; i < BIT(SEEN_BITS); i++) {
+		unsigned long *slot = &seen[(start + i) % BIT(SEEN_BITS)];
+		unsigned long old = READ_ONCE(*slot) ?:
+						       cmpxchg(slot, 0, callee);
+
+		if (!old || old == callee)
+			return !old;
+	}
+	return true;
+}
+
+/* @seen is read only once a module has shown that the recording is on. */
+static bool is_wanted(unsigned long callee, unsigned long caller)
+{
+	if (is_recorded(callee))
+		return !seen || is_first_call(callee);
+	return is_recorded(caller) && !seen;
+}
+
 static void add_call(unsigned long callee, unsigned long caller, bool may_sleep)
 {
 	int index;
 
-	if (!is_recorded(callee) && !is_recorded(caller))
+	if (!is_wanted(callee, caller))
 		return;
 	index = atomic_fetch_add_unless(&call_count, 1, MAX_CALLS);
 	if (index == MAX_CALLS)
@@ -128,10 +156,12 @@ static void discard(void)
 	synchronize_rcu();
 	vfree(calls);
 	calls = NULL;
+	vfree(seen);
+	seen = NULL;
 }
 
 static int start(struct request *req, const char *const *names,
-		 unsigned int count)
+		 unsigned int count, bool first_calls)
 {
 	int err;
 
@@ -148,7 +178,9 @@ static int start(struct request *req, const char *const *names,
 	}
 	atomic_set(&call_count, 0);
 	calls = vcalloc(MAX_CALLS, sizeof(*calls));
-	err = calls ? set_tracer(true) : -ENOMEM;
+	if (first_calls)
+		seen = vcalloc(BIT(SEEN_BITS), sizeof(*seen));
+	err = calls && (seen || !first_calls) ? set_tracer(true) : -ENOMEM;
 	if (err) {
 		discard();
 		return err;
@@ -170,12 +202,12 @@ static int start(struct request *req, const char *const *names,
 }
 
 int rxerace_record_start(struct request *req, const char *const *names,
-			 unsigned int count)
+			 unsigned int count, bool first_calls)
 {
 	int err;
 
 	rxerace_mutex_lock();
-	err = start(req, names, count);
+	err = start(req, names, count, first_calls);
 	rxerace_mutex_unlock();
 	return err;
 }

@@ -5,7 +5,7 @@
 
 #include <linux/fs.h>
 
-#define MAX_RECORDED_MODULES 32
+#define MAX_RECORDED_MODULES 48
 
 struct module;
 struct request;
@@ -19,7 +19,7 @@ extern const struct file_operations rxerace_trace_fops;
 /* record.c */
 #ifdef CONFIG_DYNAMIC_FTRACE
 int rxerace_record_start(struct request *req, const char *const *names,
-			 unsigned int count);
+			 unsigned int count, bool first_calls);
 void rxerace_record_module(struct module *module, bool loaded);
 void rxerace_record_pause(void);
 void rxerace_record_stop(const struct session *owner);
