@@ -10,7 +10,7 @@ root = $(DESTDIR)$(PREFIX)
 completion-file = $(root)/share/bash-completion/completions/rxerace
 
 driver-files = Kbuild $(filter-out %.mod.c %.gen.h,$(wildcard \
-	$(foreach name,Kbuild *.c *.h *.S *.awk,driver/$(name) driver/*/$(name))))
+	$(foreach name,Kbuild *.c *.h *.S *.awk *.mk,driver/$(name) driver/*/$(name))))
 scenario-files = $(shell find $(wildcard tests/races tests/workloads) -type f)
 data-files = $(driver-files) $(scenario-files) vm/objects.mk \
 	     $(wildcard vm/config/* ci/*)

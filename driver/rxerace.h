@@ -8,36 +8,14 @@
 
 struct ib_device;
 
-/* How an operation tells its caller that it has failed. */
-enum rxerace_convention {
-	RXERACE_FAILS_UNKNOWN,
-	RXERACE_FAILS_NEVER,
-	/* Minus an errno, as a number or as an error pointer. */
-	RXERACE_FAILS_ERRNO,
-	RXERACE_FAILS_NULL
-};
-
 /*
- * struct rxerace_callers - whose calls of an operation a driver may refuse
- * @only_under: if set, one of these functions must be on the stack
- * @not_under: if set, none of these may be. Both lists end with NULL.
- * @why: the reason that another call is not failed
+ * struct rxerace_sites - the operations and stages that have points
+ * @names: what may follow "device:" in a point; it ends with NULL
+ * @node: the engine's
  */
-struct rxerace_callers {
-	const char *const *only_under;
-	const char *const *not_under;
-	const char *why;
-};
-
-/*
- * struct rxerace_site - an operation or stage with a point on either side
- * @name: what follows "device:" in a point
- * @callers: NULL if any call may fail
- */
-struct rxerace_site {
-	const char *name;
-	enum rxerace_convention fails;
-	const struct rxerace_callers *callers;
+struct rxerace_sites {
+	const char *const *names;
+	struct list_head node;
 };
 
 /* If @forced, the operation must not run, and must return @result. */
@@ -46,8 +24,8 @@ struct rxerace_failure {
 	long result;
 };
 
-/* @sites ends with a NULL name, and is in use until NULL replaces it. */
-void rxerace_set_sites(const struct rxerace_site *sites);
+void rxerace_add_sites(struct rxerace_sites *sites);
+void rxerace_remove_sites(struct rxerace_sites *sites);
 
 extern int rxerace_device_points;
 struct rxerace_failure __rxerace_device_point(const char *site, bool at_return,

@@ -1,22 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Puts a point before and after each of rxe's operations and each of its calls
- * that register or remove a device. Kbuild renames those calls to come here.
+ * Puts a point before and after each of a provider's operations, and each of
+ * its calls that register or remove a device. provider.mk renames those calls
+ * to come here.
  */
 #include <linux/module.h>
+#include <rdma/iw_cm.h>
 
-#include "convention.h"
 #include "glue.h"
-#include "rxe.h"
 #include "rxerace.h"
 
-/* Each entry has three sysfs files, and they are most of an add or a removal. */
-static ushort max_gids;
-module_param(max_gids, ushort, 0644);
-MODULE_PARM_DESC(max_gids, "Limit on a new device's GID table; 0 for none");
-
-/* Every rxe device has the same operations, so one copy serves them all. */
-static struct ib_device_ops rxe_ops;
+/* A provider's devices have the same operations, so one copy serves them all. */
+static struct ib_device_ops own_ops;
 
 static struct rxerace_failure before(const char *site, struct ib_device *ibdev)
 {
@@ -39,7 +34,7 @@ static void after(const char *site, struct ib_device *ibdev)
 			on_failure;                                    \
 			result = (type)failure.result;                 \
 		} else {                                               \
-			result = rxe_ops.name arguments;               \
+			result = own_ops.name arguments;               \
 		}                                                      \
 		after(#name, ibdev);                                   \
 		return result;                                         \
@@ -49,26 +44,25 @@ static void after(const char *site, struct ib_device *ibdev)
 	{                                            \
 		struct ib_device *ibdev = device;    \
 		before(#name, ibdev);                \
-		rxe_ops.name arguments;              \
+		own_ops.name arguments;              \
 		after(#name, ibdev);                 \
 	}
-#include "ops.gen.h"
+/* With quotes, siw would get rxe's file, which lies beside this one. */
+#include <ops.gen.h>
 #undef OP
 #undef VOID_OP
 
-/* Constant once the engine has them. */
-static struct rxerace_site sites[] = {
-	{ "set_netdev", RXERACE_FAILS_ERRNO },
-	{ "register", RXERACE_FAILS_ERRNO },
-	{ "unregister_queued", RXERACE_FAILS_NEVER },
-	{ "unregister_driver", RXERACE_FAILS_NEVER },
-#define OP(type, name, ...) { #name, RXERACE_FAILS_UNKNOWN },
-#define VOID_OP(name, ...) { #name, RXERACE_FAILS_NEVER },
-#include "ops.gen.h"
+static const char *const site_names[] = {
+	"set_netdev", "register", "unregister_queued", "unregister_driver",
+#define OP(type, name, ...) #name,
+#define VOID_OP(name, ...) #name,
+#include <ops.gen.h>
 #undef OP
 #undef VOID_OP
-	{},
+	NULL,
 };
+
+static struct rxerace_sites sites = { .names = site_names };
 
 static void wrap_ops(struct ib_device_ops *ops)
 {
@@ -76,23 +70,25 @@ static void wrap_ops(struct ib_device_ops *ops)
 	do {                                   \
 		if (!ops->name)                \
 			break;                 \
-		rxe_ops.name = ops->name;      \
+		own_ops.name = ops->name;      \
 		ops->name = rxerace_op_##name; \
 	} while (0);
 #define OP(type, name, ...) VOID_OP(name)
-#include "ops.gen.h"
+#include <ops.gen.h>
 #undef OP
 #undef VOID_OP
+}
+
+void __weak rxerace_prepare_device(struct ib_device *ibdev)
+{
 }
 
 int rxerace_ib_register_device(struct ib_device *ibdev, const char *name,
 			       struct device *dma_device)
 {
-	struct ib_port_attr *port = &to_rdev(ibdev)->port.attr;
 	int err;
 
-	port->gid_tbl_len =
-		min_not_zero(port->gid_tbl_len, (int)READ_ONCE(max_gids));
+	rxerace_prepare_device(ibdev);
 	wrap_ops(&ibdev->ops);
 	err = rxerace_device_point("register", false, NULL, name).result;
 	if (!err)
@@ -121,21 +117,18 @@ void rxerace_ib_unregister_device_queued(struct ib_device *ibdev)
 	after("unregister_queued", ibdev);
 }
 
-/* rxe calls this once, as it loads. */
+/* A provider calls this once, as it loads. */
 void rxerace_rdma_link_register(struct rdma_link_ops *ops)
 {
-	for (struct rxerace_site *site = sites; site->name; site++)
-		if (site->fails == RXERACE_FAILS_UNKNOWN)
-			rxerace_find_convention(site);
-	rxerace_set_sites(sites);
+	rxerace_add_sites(&sites);
 	rdma_link_register(ops);
 }
 
-/* rxe calls this once, as it unloads. */
+/* A provider calls this once, as it unloads. */
 void rxerace_ib_unregister_driver(enum rdma_driver_id driver)
 {
 	rxerace_device_point("unregister_driver", false, NULL, "");
 	ib_unregister_driver(driver);
 	rxerace_device_point("unregister_driver", true, NULL, "");
-	rxerace_set_sites(NULL);
+	rxerace_remove_sites(&sites);
 }

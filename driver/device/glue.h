@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What rxe calls in place of the core's functions, by the core's prototypes. */
+/* What a provider calls in place of the core's functions, by the core's prototypes. */
 #ifndef RXERACE_GLUE_H
 #define RXERACE_GLUE_H
 
@@ -11,5 +11,8 @@ extern typeof(ib_device_set_netdev) rxerace_ib_device_set_netdev;
 extern typeof(ib_unregister_device_queued) rxerace_ib_unregister_device_queued;
 extern typeof(ib_unregister_driver) rxerace_ib_unregister_driver;
 extern typeof(rdma_link_register) rxerace_rdma_link_register;
+
+/* Called before each device is registered. A provider need not define it. */
+void rxerace_prepare_device(struct ib_device *ibdev);
 
 #endif

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Usage: awk -f ops.awk RXE_SOURCES... ib_verbs.h
+# Usage: awk -f ops.awk PROVIDER_SOURCES... ib_verbs.h
 #
-# Prints a line for each member of struct ib_device_ops that rxe sets:
+# Prints a line for each member of struct ib_device_ops that the provider sets:
 #	OP(type, name, device, (parameters), (arguments), on_failure)
 # or VOID_OP(name, device, (parameters), (arguments)). The prototypes change in
 # most releases, so they are read from the target's header.
@@ -78,7 +78,7 @@ END {
 	for (n = 1; n <= total; n++)
 		emit(member_list[n])
 	if (!emitted) {
-		print "ops.awk: found no operation of rxe's" > "/dev/stderr"
+		print "ops.awk: found no operation of the provider's" > "/dev/stderr"
 		exit 1
 	}
 }

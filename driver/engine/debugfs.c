@@ -18,6 +18,7 @@
 #include "probe.h"
 #include "request.h"
 #include "settle.h"
+#include "sites.h"
 #include "trace.h"
 #include "visit.h"
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The RDMA devices by name, their removal, and the names of device points. */
+/* The RDMA devices by name, and their removal. */
 #include <linux/module.h>
 #include <linux/seq_file.h>
 #include <rdma/ib_verbs.h>
@@ -45,8 +45,6 @@ static struct tracked_device devices[MAX_DEVICES];
 static struct removal removals[MAX_DEVICES];
 static struct workqueue_struct *removal_queue;
 static DECLARE_WAIT_QUEUE_HEAD(removal_done);
-/* Under rxerace_mutex, but for a task that is inside their module. */
-static const struct rxerace_site *device_sites;
 
 static struct tracked_device *find_device(const char *name)
 {
@@ -224,77 +222,6 @@ int rxerace_devices_show(struct seq_file *file, void *unused)
 			seq_printf(file, "%s removing\n", removals[i].name);
 	}
 	rxerace_unlock(flags);
-	return 0;
-}
-
-void rxerace_set_sites(const struct rxerace_site *sites)
-{
-	rxerace_mutex_lock();
-	WRITE_ONCE(device_sites, sites);
-	rxerace_mutex_unlock();
-}
-EXPORT_SYMBOL_GPL(rxerace_set_sites);
-
-bool rxerace_has_sites(void)
-{
-	return READ_ONCE(device_sites);
-}
-
-/* The caller holds rxerace_mutex, or has been called by the device's module. */
-const struct rxerace_site *rxerace_find_site(const char *name)
-{
-	for (const struct rxerace_site *site = READ_ONCE(device_sites);
-	     site && site->name; site++)
-		if (!strcmp(site->name, name))
-			return site;
-	return NULL;
-}
-
-/* NULL if a driver could fail at @site as @spec asks, otherwise the reason. */
-const char *rxerace_cannot_fail(const struct rxerace_site *site,
-				const struct point_spec *spec)
-{
-	if (!site || site->fails == RXERACE_FAILS_UNKNOWN)
-		return "rxerace does not know how it reports a failure";
-	if (site->fails == RXERACE_FAILS_NEVER)
-		return "it has no way to report a failure";
-	if (spec->at_return)
-		return "after it has run, an error would leak what it made";
-	if (site->fails == RXERACE_FAILS_ERRNO && !spec->forced)
-		return "it fails with an errno, not with NULL";
-	return NULL;
-}
-
-int rxerace_site_check(struct request *req, const struct point_spec *spec)
-{
-	const struct rxerace_site *site = rxerace_find_site(spec->target);
-	const char *why;
-
-	lockdep_assert_held(&rxerace_mutex);
-	if (!device_sites)
-		return rxerace_refuse(
-			req, -EOPNOTSUPP,
-			"device points need rxerace's own rdma_rxe.ko");
-	if (!site)
-		return rxerace_refuse(
-			req, -ENOENT,
-			"this kernel's rxe has no device point '%s'",
-			spec->target);
-	why = rxerace_cannot_fail(site, spec);
-	if (spec->action == ACTION_FAIL && why)
-		return rxerace_refuse(req, -EINVAL,
-				      "'%s' cannot be made to fail: %s",
-				      spec->target, why);
-	return 0;
-}
-
-int rxerace_sites_show(struct seq_file *file, void *unused)
-{
-	rxerace_mutex_lock();
-	for (const struct rxerace_site *site = device_sites; site && site->name;
-	     site++)
-		seq_printf(file, "device:%s\n", site->name);
-	rxerace_mutex_unlock();
 	return 0;
 }
 

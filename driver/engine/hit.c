@@ -10,6 +10,7 @@
 #include "probe.h"
 #include "rxerace.h"
 #include "settle.h"
+#include "sites.h"
 #include "trace.h"
 #include "visit.h"
 
@@ -143,14 +144,12 @@ static void force(const struct point *point, struct hit *hit, long result)
 	rxerace_event(point->name, "fail", "%ld", result);
 }
 
-/* A point outlives the module that it was checked against, so check again. */
 static void fail_operation(const struct point *point, struct hit *hit)
 {
-	const struct rxerace_site *site = rxerace_find_site(hit->site);
-	const char *why = rxerace_cannot_fail(site, &point->spec);
+	const struct rxerace_site *site = rxerace_find_convention(hit->site);
+	/* Without a convention, the point would have been refused. */
+	const char *why = must_succeed(site->callers);
 
-	if (!why)
-		why = must_succeed(site->callers);
 	if (why)
 		rxerace_event(point->name, "refused", "cannot fail: %s", why);
 	else if (site->fails == RXERACE_FAILS_NULL)

@@ -9,6 +9,7 @@
 #include "probe.h"
 #include "request.h"
 #include "rxerace.h"
+#include "sites.h"
 
 struct point rxerace_points[MAX_POINTS];
 int rxerace_device_points;

@@ -42,11 +42,11 @@ static atomic_t armings;
 
 /* How the stack's callbacks are named, for when it is not in modules. */
 static const char *const stack_prefixes[] = {
-	"cm_",		 "cma_",    "ib_",
-	"iw_",		 "iwcm_",   "process_one_req",
-	"rdma_",	 "rds_",    "retransmit_timer",
-	"rnr_nak_timer", "rxe_",    "timeout_sends",
-	"ucma_",	 "uverbs_",
+	"cm_",		 "cma_",  "ib_",
+	"iw_",		 "iwcm_", "process_one_req",
+	"rdma_",	 "rds_",  "retransmit_timer",
+	"rnr_nak_timer", "rxe_",  "siw_",
+	"timeout_sends", "ucma_", "uverbs_",
 };
 
 static u8 has_stack_prefix(const char *name)

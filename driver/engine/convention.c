@@ -7,7 +7,7 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
-#include "convention.h"
+#include "sites.h"
 
 /* In each list, a function may be inlined into the next. */
 static const char *const destroy_commands[] = {
@@ -63,6 +63,9 @@ static const struct rxerace_site operations[] = {
 	{ "detach_mcast", RXERACE_FAILS_ERRNO, &no_cleanup },
 	{ "enable_driver", RXERACE_FAILS_ERRNO },
 	{ "get_port_immutable", RXERACE_FAILS_ERRNO },
+	{ "iw_accept", RXERACE_FAILS_ERRNO },
+	{ "iw_connect", RXERACE_FAILS_ERRNO },
+	{ "iw_create_listen", RXERACE_FAILS_ERRNO },
 	{ "mmap", RXERACE_FAILS_ERRNO },
 	{ "modify_ah", RXERACE_FAILS_ERRNO },
 	{ "modify_device", RXERACE_FAILS_ERRNO },
@@ -108,13 +111,30 @@ static const struct rxerace_site operations[] = {
 
 	{ "alloc_hw_device_stats", RXERACE_FAILS_NULL },
 	{ "alloc_hw_port_stats", RXERACE_FAILS_NULL },
+	{ "iw_get_qp", RXERACE_FAILS_NULL },
 
+	/* The calls with which a provider registers a device. */
+	{ "register", RXERACE_FAILS_ERRNO },
+	{ "set_netdev", RXERACE_FAILS_ERRNO },
+
+	{ "dealloc_driver", RXERACE_FAILS_NEVER },
+	{ "dealloc_ucontext", RXERACE_FAILS_NEVER },
+	{ "disassociate_ucontext", RXERACE_FAILS_NEVER },
 	{ "get_link_layer", RXERACE_FAILS_NEVER },
+	{ "iw_add_ref", RXERACE_FAILS_NEVER },
+	{ "iw_rem_ref", RXERACE_FAILS_NEVER },
+	{ "mmap_free", RXERACE_FAILS_NEVER },
+	{ "unregister_driver", RXERACE_FAILS_NEVER },
+	{ "unregister_queued", RXERACE_FAILS_NEVER },
+	/* These return an int, but their callers go on as if all was well. */
+	{ "iw_destroy_listen", RXERACE_FAILS_NEVER },
+	{ "iw_reject", RXERACE_FAILS_NEVER },
 };
 
-void rxerace_find_convention(struct rxerace_site *site)
+const struct rxerace_site *rxerace_find_convention(const char *name)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(operations); i++)
-		if (!strcmp(operations[i].name, site->name))
-			*site = operations[i];
+		if (!strcmp(operations[i].name, name))
+			return &operations[i];
+	return NULL;
 }
