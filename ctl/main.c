@@ -14,7 +14,7 @@ static const struct subcommand commands[] = {
 	{ "run", "[SCENARIO...]", "Run scenarios: names or paths, or else all.",
 	  cmd_run,
 	  TAKES_KERNEL | TAKES_HERE | TAKES_REPEAT | TAKES_JOBS | TAKES_SHARD |
-		  TAKES_VERDICTS | TAKES_OUTPUT,
+		  TAKES_AREA | TAKES_VERDICTS | TAKES_OUTPUT,
 	  RESULT_FORMATS, 0, -1 },
 	{ "merge", "RESULTS...",
 	  "Join the results of a run's shards, or give one in another format.",
@@ -34,14 +34,21 @@ static const struct subcommand commands[] = {
 	  cmd_triage, TAKES_OUTPUT, "text|json", 0, 1 },
 	{ "points", "[FUNCTION]",
 	  "List the device points, or the functions under a given one.",
-	  cmd_points, TAKES_KERNEL | TAKES_FORMAT, "text|json", 0, 1 },
+	  cmd_points, TAKES_KERNEL | TAKES_MODULE | TAKES_FORMAT, "text|json",
+	  0, 1 },
+	{ "coverage", "[WORKLOAD...]",
+	  "Show which functions of each module the workloads reach.",
+	  cmd_coverage,
+	  TAKES_KERNEL | TAKES_JOBS | TAKES_AREA | TAKES_FUNCTIONS |
+		  TAKES_FORMAT,
+	  "text|json", 0, -1 },
 	{ "check", "SCENARIO...", "Check scenarios for errors, with no guest.",
 	  cmd_check, 0, NULL, 0, -1 },
 	{ "list", "[SCENARIO...]", "List the scenarios.", cmd_list,
-	  TAKES_FORMAT, "text|json", 0, -1 },
+	  TAKES_AREA | TAKES_FORMAT, "text|json", 0, -1 },
 	{ "shell", "[-- COMMAND...]",
 	  "Open a shell in a guest, with a device and the host's programs.",
-	  cmd_shell, TAKES_KERNEL, NULL, 0, -1 },
+	  cmd_shell, TAKES_KERNEL | TAKES_MODULE, NULL, 0, -1 },
 	{ "doctor", "", "Say what this machine lacks, and how to get it.",
 	  cmd_doctor, 0, NULL, 0, 0 },
 	{ "cache", "[list|prune|clear|update]",
@@ -53,7 +60,7 @@ static int print_usage(FILE *to)
 {
 	fputs("usage: rxerace COMMAND [OPTION...] [ARGUMENT...]\n\n", to);
 	for (size_t i = 0; i < ARRAY_SIZE(commands); i++)
-		fprintf(to, "  %-9s%s\n", commands[i].name,
+		fprintf(to, "  %-10s%s\n", commands[i].name,
 			commands[i].summary);
 	fputs("\nEach command takes --help. 'rxerace --version' gives the version.\n",
 	      to);

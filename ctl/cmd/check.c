@@ -31,7 +31,7 @@ static void print_summary(const struct scenario *scenario)
 int cmd_check(const struct options *options)
 {
 	__cleanup(scenarios_free) struct scenario_list scenarios = {};
-	int err = scenarios_read(&scenarios, &options->args);
+	int err = scenarios_choose(&scenarios, options, SHIPPED_RACES);
 
 	vec_for_each(scenario, &scenarios)
 		print_summary(*scenario);

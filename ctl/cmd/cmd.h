@@ -16,6 +16,9 @@
 #define TAKES_OUT BIT(6)
 #define TAKES_EXPLORE BIT(7)
 #define TAKES_SHARD BIT(8)
+#define TAKES_MODULE BIT(9)
+#define TAKES_AREA BIT(10)
+#define TAKES_FUNCTIONS BIT(11)
 
 /*
  * struct options - a parsed command line
@@ -42,6 +45,9 @@ struct options {
 	const char *format;
 	const char *out;
 	struct strv with;
+	struct strv modules;
+	struct strv areas;
+	struct strv functions_of;
 	int budget;
 	struct strv args;
 	struct strv words;
@@ -74,8 +80,15 @@ struct scenario_list {
 	size_t n;
 };
 
-/* Names or paths; none means all that ship. Reports every bad one. */
-int scenarios_read(struct scenario_list *scenarios, const struct strv *names);
+#define SHIPPED_RACES "races"
+#define SHIPPED_WORKLOADS "workloads"
+
+/*
+ * Reads the names or paths in @options, or else all that are @shipped, and keeps
+ * those of the areas in @options. Reports every bad one.
+ */
+int scenarios_choose(struct scenario_list *scenarios,
+		     const struct options *options, const char *shipped);
 int scenario_read_one(struct scenario_list *scenarios,
 		      const struct strv *names);
 void scenarios_free(struct scenario_list *scenarios);
@@ -88,6 +101,9 @@ struct kernel_options kernel_options_for(const struct options *options,
 /* NULL if the scenario's un-fix applies, otherwise why not. Caller frees. */
 char *unfix_problem(const struct options *options,
 		    const struct scenario *scenario, int *status);
+/* Builds those that @options or @scenario, which may be NULL, ask for. */
+int add_needed_modules(const struct options *options, struct kernel *kernel,
+		       const struct scenario *scenario);
 /* As kernel_get(), with the un-fix that @options ask for; says how it will run. */
 struct kernel *kernel_for(const struct options *options,
 			  const struct scenario *scenario, int *status);
@@ -116,6 +132,7 @@ int out_save_suite(const char *dir, const struct suite *suite);
 
 int cmd_cache(const struct options *options);
 int cmd_check(const struct options *options);
+int cmd_coverage(const struct options *options);
 int cmd_doctor(const struct options *options);
 int cmd_explore(const struct options *options);
 int cmd_list(const struct options *options);

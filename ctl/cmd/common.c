@@ -12,8 +12,8 @@ static char *shipped_dir(const char *kind)
 	__autofree char *relative = xasprintf("tests/%s", kind);
 	const char *chosen = getenv("RXERACE_SCENARIOS");
 
-	return chosen && streq(kind, "races") ? xstrdup(chosen) :
-						data_path(relative);
+	return chosen && streq(kind, SHIPPED_RACES) ? xstrdup(chosen) :
+						      data_path(relative);
 }
 
 static void add_directory(struct strv *paths, const char *dir)
@@ -28,7 +28,7 @@ static void add_directory(struct strv *paths, const char *dir)
 
 static int add_by_name(struct strv *paths, const char *name)
 {
-	static const char *const kinds[] = { "races", "workloads" };
+	static const char *const kinds[] = { SHIPPED_RACES, SHIPPED_WORKLOADS };
 	__autofree char *file = xasprintf(
 		"%s%s", name, ends_with(name, ".race") ? "" : ".race");
 	__autostrv struct strv known = {};
@@ -69,9 +69,10 @@ static int add_paths(struct strv *paths, const char *name)
 				   add_by_name(paths, name);
 }
 
-int scenarios_read(struct scenario_list *scenarios, const struct strv *names)
+static int scenarios_read(struct scenario_list *scenarios,
+			  const struct strv *names, const char *kind)
 {
-	__autofree char *shipped = shipped_dir("races");
+	__autofree char *shipped = shipped_dir(kind);
 	__autostrv struct strv paths = {};
 	int err = 0;
 
@@ -94,9 +95,53 @@ int scenarios_read(struct scenario_list *scenarios, const struct strv *names)
 	return err;
 }
 
+static bool is_in_area(const struct scenario *scenario, const char *area)
+{
+	return scenario->area && strieq(scenario->area, area);
+}
+
+/* A misspelt area must not pass for one whose scenarios are all clean. */
+static int check_area(const struct scenario_list *scenarios, const char *area)
+{
+	__autostrv struct strv known = {};
+	__autofree char *all = NULL;
+
+	vec_for_each(scenario, scenarios) {
+		if (is_in_area(*scenario, area))
+			return 0;
+		if ((*scenario)->area)
+			strv_add_unique(&known, (*scenario)->area);
+	}
+	all = strv_join(&known, ", ");
+	return fail("no scenario is in the area '%s'%s%s", area,
+		    known.n ? "; the areas are " : "", all);
+}
+
+int scenarios_choose(struct scenario_list *scenarios,
+		     const struct options *options, const char *shipped)
+{
+	int err = scenarios_read(scenarios, &options->args, shipped);
+	size_t kept = 0;
+
+	strv_for_each(area, &options->areas)
+		err |= check_area(scenarios, *area);
+	vec_for_each(scenario, scenarios) {
+		bool wanted = !options->areas.n;
+
+		strv_for_each(area, &options->areas)
+			wanted |= is_in_area(*scenario, *area);
+		if (wanted)
+			scenarios->v[kept++] = *scenario;
+		else
+			scenario_free(*scenario);
+	}
+	scenarios->n = kept;
+	return err;
+}
+
 int scenario_read_one(struct scenario_list *scenarios, const struct strv *names)
 {
-	if (scenarios_read(scenarios, names))
+	if (scenarios_read(scenarios, names, SHIPPED_RACES))
 		return -1;
 	return scenarios->n == 1 ? 0 : fail("this command takes one scenario");
 }
@@ -162,6 +207,17 @@ void announce_accelerator(void)
 	announced = true;
 }
 
+int add_needed_modules(const struct options *options, struct kernel *kernel,
+		       const struct scenario *scenario)
+{
+	__autostrv struct strv modules = {};
+
+	strv_add_all(&modules, &options->modules);
+	if (scenario)
+		scenario_modules(scenario, &modules);
+	return modules_add(kernel, &modules);
+}
+
 struct kernel *kernel_for(const struct options *options,
 			  const struct scenario *scenario, int *status)
 {
@@ -176,6 +232,11 @@ struct kernel *kernel_for(const struct options *options,
 	}
 	patches_for(&patches, scenario, options->unfix, &options->patches);
 	kernel = kernel_get(&chosen, &patches, status);
+	if (kernel && add_needed_modules(options, kernel, scenario)) {
+		*status = EXIT_HARNESS;
+		kernel_free(kernel);
+		return NULL;
+	}
 	if (kernel)
 		announce_accelerator();
 	return kernel;

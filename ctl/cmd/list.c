@@ -2,16 +2,22 @@
 /* rxerace list */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "cmd/cmd.h"
 #include "render/render.h"
 #include "util/file.h"
 
-/* @unfix and @fix say that such a patch lies beside it. */
+#define SHORTEST_ID 7
+#define ID_WIDTH 12
+
+/* @unfix and @fix say that such a patch lies beside it. @commit is its fix line. */
 struct entry {
 	char *scenario;
 	char *title;
 	char *path;
+	char *area;
+	char *commit;
 	struct strv bugs;
 	enum flavor flavor;
 	bool unfix;
@@ -27,6 +33,8 @@ static const struct member entry_members[] = {
 	MEMBER(entry, scenario, ALWAYS),
 	MEMBER(entry, title, ALWAYS),
 	MEMBER(entry, path, ALWAYS),
+	MEMBER(entry, area, ALWAYS),
+	MEMBER(entry, commit, ALWAYS),
 	MEMBER(entry, bugs, ALWAYS),
 	ENUM_MEMBER(entry, flavor, flavor_names, ALWAYS),
 	MEMBER(entry, unfix, ALWAYS),
@@ -53,6 +61,8 @@ static struct entry describe(const struct scenario *scenario)
 		.scenario = xstrdup(scenario->name),
 		.title = xstrdup(scenario->title),
 		.path = xstrdup(scenario->path),
+		.area = xstrdup(scenario->area ?: ""),
+		.commit = xstrdup(scenario->fix ?: ""),
 		.flavor = scenario_flavor(scenario, FLAVOR_STOCK),
 		.unfix = has_patch(scenario, "unfix.patch"),
 		.fix = has_patch(scenario, "fix.patch"),
@@ -63,16 +73,32 @@ static struct entry describe(const struct scenario *scenario)
 	return entry;
 }
 
+/* The commit's id if the fix line starts with one, or else what is known. */
+static char *fix_column(const struct entry *entry)
+{
+	size_t digits = strspn(entry->commit, "0123456789abcdefABCDEF");
+
+	if (digits >= SHORTEST_ID)
+		return xstrndup(entry->commit, MIN(digits, ID_WIDTH));
+	if (*entry->commit || entry->unfix)
+		return xstrdup("fixed");
+	return xstrdup(entry->bugs.n ? "open" : "-");
+}
+
 static void render_catalogue(struct buf *out, const struct catalogue *catalogue)
 {
-	int width = 0;
+	int name_width = 0, area_width = 1;
 
-	vec_for_each(entry, &catalogue->scenarios)
-		if ((int)strlen(entry->scenario) > width)
-			width = (int)strlen(entry->scenario);
 	vec_for_each(entry, &catalogue->scenarios) {
+		name_width = MAX(name_width, (int)strlen(entry->scenario));
+		area_width = MAX(area_width, (int)strlen(entry->area));
+	}
+	vec_for_each(entry, &catalogue->scenarios) {
+		__autofree char *fix = fix_column(entry);
 		__autofree char *line = xasprintf(
-			"%-*s  %s", width, entry->scenario, entry->title);
+			"%-*s  %-*s  %-*s  %s  %s", name_width, entry->scenario,
+			area_width, *entry->area ? entry->area : "-", ID_WIDTH,
+			fix, flavor_names[entry->flavor], entry->title);
 
 		put_lines(out, "", line);
 	}
@@ -81,8 +107,9 @@ static void render_catalogue(struct buf *out, const struct catalogue *catalogue)
 int cmd_list(const struct options *options)
 {
 	__cleanup(scenarios_free) struct scenario_list scenarios = {};
-	int status = scenarios_read(&scenarios, &options->args) ? EXIT_USAGE :
-								  EXIT_CLEAN;
+	int status = scenarios_choose(&scenarios, options, SHIPPED_RACES) ?
+			     EXIT_USAGE :
+			     EXIT_CLEAN;
 	struct catalogue catalogue = { RESULT_SCHEMA };
 	__autobuf struct buf text = {};
 

@@ -24,6 +24,9 @@ enum option_id {
 	OPT_APPEND,
 	OPT_COLD,
 	OPT_TIMEOUT,
+	OPT_MODULE,
+	OPT_AREA,
+	OPT_FUNCTIONS,
 	OPT_HERE,
 	OPT_REPEAT,
 	OPT_JOBS,
@@ -52,7 +55,7 @@ static const struct {
 	{ "patch", "FILE", TAKES_KERNEL, "apply a patch; may be repeated" },
 	{ "unfix", NULL, TAKES_KERNEL, "first apply the scenario's un-fix" },
 	{ "stock-rxe", NULL, TAKES_KERNEL,
-	  "use the kernel's own rdma_rxe.ko: no device points" },
+	  "use the kernel's own rxe and siw: no device points" },
 	{ "cpus", "N", TAKES_KERNEL, "CPUs in the guest (default 2)" },
 	{ "tcg", "THREADS", TAKES_KERNEL,
 	  "single or multi (host threads, without KVM)" },
@@ -60,6 +63,12 @@ static const struct {
 	{ "cold", NULL, TAKES_KERNEL, "boot each guest; do not restore one" },
 	{ "timeout", "SECONDS", TAKES_KERNEL,
 	  "how long a step may take to settle (default 30)" },
+	{ "module", "NAME", TAKES_MODULE,
+	  "build this module if the kernel lacks it; may be repeated" },
+	{ "area", "NAME", TAKES_AREA,
+	  "take only this area's scenarios; may be repeated" },
+	{ "functions", "MODULE", TAKES_FUNCTIONS,
+	  "list its functions too; may be repeated" },
 	{ "here", NULL, TAKES_HERE,
 	  "use this kernel, which must be a guest's" },
 	{ "repeat", "N", TAKES_REPEAT, "how many times to run each scenario" },
@@ -183,6 +192,15 @@ static int set_kernel_option(struct options *options, int id, const char *value)
 static int set_option(struct options *options, int id, const char *value)
 {
 	switch (id) {
+	case OPT_MODULE:
+		strv_add(&options->modules, value);
+		return 0;
+	case OPT_AREA:
+		strv_add(&options->areas, value);
+		return 0;
+	case OPT_FUNCTIONS:
+		strv_add(&options->functions_of, value);
+		return 0;
 	case OPT_HERE:
 		options->here = true;
 		return 0;
@@ -282,6 +300,9 @@ void options_free(struct options *options)
 {
 	strv_free(&options->patches);
 	strv_free(&options->with);
+	strv_free(&options->modules);
+	strv_free(&options->areas);
+	strv_free(&options->functions_of);
 	strv_free(&options->args);
 	strv_free(&options->words);
 }

@@ -100,10 +100,12 @@ static const struct shared_kernel *share_kernel(struct plan *plan,
 	int flavor = kernel_options_for(plan->options, scenario).flavor;
 	struct shared_kernel *shared =
 		&plan->kernels[flavor == NONE ? FLAVOR_STOCK : flavor];
+	struct options options = *plan->options;
 
 	if (shared->kernel || shared->failure)
 		return shared;
-	shared->kernel = kernel_for(plan->options, scenario, &shared->status);
+	options.kernel = kernel_options_for(plan->options, scenario);
+	shared->kernel = kernel_for(&options, NULL, &shared->status);
 	if (!shared->kernel)
 		shared->failure = xstrdup(last_failure());
 	return shared;
@@ -128,6 +130,9 @@ static int find_kernel(struct plan *plan, struct task *task)
 		task->kernel = shared->kernel;
 		status = shared->status;
 		problem = status ? xstrdup(shared->failure) : NULL;
+		if (!status &&
+		    add_needed_modules(options, task->kernel, task->scenario))
+			status = EXIT_HARNESS;
 	}
 	if (status == EXIT_USAGE && options->exit_mode != EXIT_FOR_BISECT)
 		return -1;
@@ -275,7 +280,7 @@ int cmd_run(const struct options *options)
 		.here.options = options->machine,
 	};
 
-	if (scenarios_read(&scenarios, &options->args) ||
+	if (scenarios_choose(&scenarios, options, SHIPPED_RACES) ||
 	    (options->known && known_read(&plan.known, options->known)))
 		return EXIT_USAGE;
 	choose_tasks(&plan, &scenarios);

@@ -200,7 +200,7 @@ int cmd_triage(const struct options *options)
 	__autobuf struct buf text = {};
 
 	if (read_report(&pasted, &options->args) || !pasted.reports.v ||
-	    scenarios_read(&scenarios, &(struct strv){}))
+	    scenarios_choose(&scenarios, &(struct options){}, SHIPPED_RACES))
 		return EXIT_USAGE;
 	answer = examine(&pasted, &scenarios, options->out);
 	render_answer(&text, &answer, options->out);

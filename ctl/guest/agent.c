@@ -155,8 +155,7 @@ int agent_here(int channel_fd)
 {
 	if (file_exists(ENGINE_DIR "/control")) {
 		load_module("rdma_ucm");
-		for_each_provider(provider)
-			load_module(provider->module);
+		load_module(DEFAULT_PROVIDER->module);
 		load_module("dummy");
 	}
 	return serve_host(channel_fd, false);

@@ -47,22 +47,21 @@ static void read_overflows(struct buf *count)
 }
 
 /* The RDMA core, the modules that use it, and the others that were needed. */
-static void start_recording(struct runner *runner)
+static void start_recording(struct runner *runner, bool first_calls)
 {
 	__autostrv struct strv modules = {};
 	__autofree char *names = NULL;
 
 	list_directory(&modules, "/sys/module/ib_core/holders", "");
 	strv_add(&modules, "ib_core");
-	vec_for_each(need, &runner->scenario->needs)
-		if (need->kind == NEED_MODULE)
-			strv_add_unique(&modules, need->name);
+	scenario_modules(runner->scenario, &modules);
 	if (strv_has(&modules, "rds_rdma"))
 		strv_add(&modules, "rds");
 	names = strv_join(&modules, " ");
 
 	if (!file_exists("/sys/module/ib_core/holders") ||
-	    engine_command(runner, "record %s", names)) {
+	    engine_command(runner, "%s %s", first_calls ? "reach" : "record",
+			   names)) {
 		report_problem(
 			runner, VERDICT_ERROR, 0,
 			"listing calls needs the RDMA stack as modules, and the options in vm/config/explore.config");
@@ -85,7 +84,7 @@ static void take_steps(struct runner *runner, const struct run_request *request)
 		channel_flush(runner->channel);
 	}
 	if (request->record)
-		start_recording(runner);
+		start_recording(runner, request->first_calls);
 	arm_awaited_points(runner);
 	vec_for_each(step, &scenario->steps)
 		if (!step->is_setup && !runner->broken)
@@ -107,9 +106,13 @@ static bool is_short_of_memory(void)
 /* What is built in cannot be unloaded, and keeps the last run's state. */
 static bool is_soiled(const struct runner *runner)
 {
+	__autostrv struct strv modules = {};
+
 	vec_for_each(step, &runner->scenario->steps)
-		if (step->op->flags & OP_SOILS_MODULE &&
-		    module_is_loaded(step->op->module))
+		if (step->op->flags & OP_SOILS_MODULE)
+			strv_split(&modules, step->op->module, " ");
+	strv_for_each(module, &modules)
+		if (module_is_loaded(*module))
 			return true;
 	return scenario_flags(runner->scenario) & OP_SOILS_GUEST;
 }

@@ -36,6 +36,9 @@ static int op_add(struct call *call)
 	if (!*device->name)
 		copy_string(device->name, name_of(call, device)->name,
 			    IFNAMSIZ);
+	if (has_flag(call, "type"))
+		device->provider =
+			provider_named(text_option(call, "type", ""));
 	if (!device->provider)
 		device->provider = DEFAULT_PROVIDER;
 	if (netdev)
@@ -109,8 +112,9 @@ bool device_exists(const struct object *device)
 }
 
 static const struct op device_ops[] = {
-	{ "device +DEV [PREFIX...]", op_device, OP_SOILS_NETDEVS },
-	{ "add +DEV [on=NETDEV]", op_add },
+	{ "device +DEV [PREFIX...] [type=rxe|siw]", op_device,
+	  OP_SOILS_NETDEVS },
+	{ "add +DEV [on=NETDEV] [type=rxe|siw]", op_add },
 	{ "rename DEV WORD", op_rename },
 	{ "remove DEV [via=netlink|debugfs]", op_remove },
 	{}

@@ -6,7 +6,6 @@
 #include <net/if.h>
 #include <sys/types.h>
 
-#include "scenario/provider.h"
 #include "scenario/scenario.h"
 
 #define ENGINE_DIR "/sys/kernel/debug/rxerace"

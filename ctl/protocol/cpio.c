@@ -7,6 +7,7 @@
 
 #include "util/file.h"
 #include "protocol/cpio.h"
+#include "protocol/layout.h"
 
 #define MAGIC "070701"
 #define TRAILER "TRAILER!!!"
@@ -96,7 +97,10 @@ static int extract_one(const char *path, mode_t mode, const char *data,
 	__autofree char *target = NULL;
 	struct stat info;
 
-	if (!lstat(path, &info))
+	/* Only the index of modules is replaced. Other files may be in use. */
+	if (!lstat(path, &info) &&
+	    !(S_ISREG(mode) &&
+	      wildcard_match(GUEST_MODULES "/*/modules.*", path)))
 		return 0;
 	if (S_ISDIR(mode))
 		return make_directories(path);

@@ -9,6 +9,7 @@
 #define HOST_MOUNT "/host"
 #define GUEST_PATH \
 	"/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+#define GUEST_MODULES "/lib/modules"
 /* The modules that init loads, one path a line, in order. */
 #define BOOT_MODULES "/boot/modules"
 

@@ -30,6 +30,7 @@ static const struct codec load_request_codec = CODEC(load_request);
 static const struct member run_request_members[] = {
 	MEMBER(run_request, detailed, OPTIONAL),
 	MEMBER(run_request, record, OPTIONAL),
+	MEMBER(run_request, first_calls, OPTIONAL),
 	MEMBER(run_request, record_again, OPTIONAL),
 	MEMBER(run_request, last, OPTIONAL),
 	MEMBER(run_request, warned, OPTIONAL),

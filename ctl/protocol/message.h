@@ -65,6 +65,7 @@ struct load_request {
  * struct run_request - one run
  * @detailed: send the stack of each task that waits, not only of a surprise
  * @record: send the calls that each step makes
+ * @first_calls: of those, only the first of each of the stack's functions
  * @record_again: the next run is recorded too, so the tracer stays on
  * @last: delete the netdevs too, as no repeat will use them
  * @warned: a warning may have been printed, and must be made to print again
@@ -72,6 +73,7 @@ struct load_request {
 struct run_request {
 	bool detailed;
 	bool record;
+	bool first_calls;
 	bool record_again;
 	bool last;
 	bool warned;

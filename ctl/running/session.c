@@ -234,7 +234,8 @@ static const struct done_facts *take_run(struct session *session,
 	struct guest_state *guest = &session->guest;
 	const struct run_request run = {
 		.detailed = flags & RUN_DETAILED,
-		.record = flags & RUN_RECORD,
+		.record = flags & (RUN_RECORD | RUN_REACH),
+		.first_calls = flags & RUN_REACH,
 		.record_again = flags & RUN_RECORD_AGAIN,
 		.last = flags & RUN_LAST,
 		.warned = guest->warned || !session->kernel,

@@ -42,6 +42,8 @@ struct session {
 #define RUN_BRIEF BIT(4)
 /* The next run is recorded too, and is spared the start of the tracer. */
 #define RUN_RECORD_AGAIN BIT(5)
+/* As RUN_RECORD, but only the first call of each of the stack's functions. */
+#define RUN_REACH BIT(6)
 
 /* A run is always returned, judged, even if no guest started. */
 struct run *session_run(struct session *session,

@@ -22,6 +22,7 @@ struct ring {
  * @source: its folder in the kernel's source
  * @source_variable: the make variable that tells our Kbuild where @source is
  * @config: the option that builds it, without CONFIG_
+ * @driver_id: its RDMA_DRIVER_* number, which each verbs ioctl must carry
  * @cq_response_size: that of its own part of the response to creating a CQ
  * @cq_ring: reads that part
  */
@@ -32,16 +33,23 @@ struct provider {
 	const char *source;
 	const char *source_variable;
 	const char *config;
+	uint32_t driver_id;
 	size_t cq_response_size;
 	struct ring (*cq_ring)(const void *response);
 };
 
-/* It ends with an empty row. A device is of the first kind by default. */
+/*
+ * It ends with an empty row. A device is of the first kind by default, and every
+ * guest boots with that one. The others are loaded when they are needed.
+ */
 extern const struct provider providers[];
 #define DEFAULT_PROVIDER (&providers[0])
 
-#define for_each_provider(provider)                                            \
-	for (const struct provider *provider = providers; provider->link_type; \
-	     provider++)
+#define for_each_provider(p) \
+	for (const struct provider *p = providers; p->link_type; p++)
+
+/* By its link type, and by a path in its source. Either may give NULL. */
+const struct provider *provider_named(const char *link_type);
+const struct provider *provider_in(const char *path);
 
 #endif

@@ -16,6 +16,26 @@ unsigned int scenario_flags(const struct scenario *scenario)
 	return flags;
 }
 
+void scenario_modules(const struct scenario *scenario, struct strv *modules)
+{
+	vec_for_each(need, &scenario->needs)
+		if (need->kind == NEED_MODULE)
+			strv_add_unique(modules, need->name);
+	vec_for_each(step, &scenario->steps)
+		if (step->op == op_find("load"))
+			strv_add_unique(modules, step_arg(step, 0)->text);
+}
+
+const struct provider *step_provider(const struct step *step)
+{
+	const struct arg *type = step_option(step, "type");
+
+	if (!type ||
+	    (step->op != op_find("device") && step->op != op_find("add")))
+		return DEFAULT_PROVIDER;
+	return provider_named(type->text);
+}
+
 /* A step may bring a netdev's two GIDs, and one for each address that it names. */
 int scenario_max_gids(const struct scenario *scenario)
 {

@@ -6,6 +6,7 @@
 #include <netinet/in.h>
 
 #include "scenario/op.h"
+#include "scenario/provider.h"
 
 #define MAX_SCENARIO_BYTES (1 << 20)
 #define MAX_LINE_BYTES 4096
@@ -262,6 +263,8 @@ size_t scenario_setup_steps(const struct scenario *scenario);
 double scenario_longest_idle(const struct scenario *scenario);
 /* The union of its operations' flags. */
 unsigned int scenario_flags(const struct scenario *scenario);
+/* Appends the modules that it needs or loads. */
+void scenario_modules(const struct scenario *scenario, struct strv *modules);
 /* The GID entries that it could fill, or 0 if it could tell a smaller table. */
 int scenario_max_gids(const struct scenario *scenario);
 bool scenario_names_bug(const struct scenario *scenario, const char *title);
@@ -273,6 +276,8 @@ enum flavor scenario_flavor(const struct scenario *scenario,
 const struct arg *step_arg(const struct step *step, size_t index);
 const struct arg *step_option(const struct step *step, const char *key);
 
+/* The provider that it names for a new device, or else the default one. */
+const struct provider *step_provider(const struct step *step);
 /* The index of the point that it arms, disarms or awaits, or NONE. */
 int step_point(const struct step *step);
 /* One of its written outcomes is of this kind. */

@@ -31,6 +31,8 @@ static int parse_operation(struct parser *parser, struct step *step)
 		add_need(parser, NEED_CONFIG, step->op->config);
 	if (parse_args(parser, step))
 		return -1;
+	if (step_provider(step) != DEFAULT_PROVIDER)
+		add_need(parser, NEED_MODULE, step_provider(step)->module);
 	if (step->op == op_find("unload"))
 		add_need(parser, NEED_LOADABLE, step_arg(step, 0)->text);
 	return 0;

@@ -43,6 +43,13 @@ const char *base_name(const char *path)
 	return slash ? slash + 1 : path;
 }
 
+bool path_is_under(const char *path, const char *dir)
+{
+	const char *rest = skip_prefix(path, dir);
+
+	return rest && (*rest == '/' || !*rest);
+}
+
 char *dir_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -13,6 +13,8 @@ void close_fd(int *fd);
 bool file_exists(const char *path);
 bool is_directory(const char *path);
 const char *base_name(const char *path);
+/* @path is @dir, or is in it. Only their texts are compared. */
+bool path_is_under(const char *path, const char *dir);
 char *dir_name(const char *path);
 
 /* These three are silent, and set errno. The readers append. */

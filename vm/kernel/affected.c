@@ -7,6 +7,7 @@
 #include "util/spawn.h"
 #include "vm/kernel/affected.h"
 #include "vm/kernel/config.h"
+#include "vm/kernel/extras.h"
 #include "vm/kernel/tree.h"
 
 #define INCLUDE "#include \""
@@ -21,18 +22,19 @@ bool affects_build(const char *file)
 bool builds_own(const struct kernel *kernel, const struct provider *provider)
 {
 	return !kernel->stock_rxe &&
-	       config_is_module(kernel->config.data, provider->config);
+	       (config_is_module(kernel->config.data, provider->config) ||
+		!config_value(kernel->config.data, provider->config));
 }
 
-/* A provider is left to the driver's build. */
+/* A provider is left to the driver's build, and an extra to its own. */
 static bool needs_module(const struct kernel *kernel, const char *file)
 {
-	for_each_provider(provider) {
-		const char *rest = skip_prefix(file, provider->source);
+	const struct provider *provider = provider_in(file);
+	const struct extra *extra = extra_with(file);
 
-		if (rest && *rest == '/' && builds_own(kernel, provider))
-			return false;
-	}
+	if ((provider && builds_own(kernel, provider)) ||
+	    (extra && extra_is_lacking(kernel, extra)))
+		return false;
 	return affects_build(file);
 }
 

@@ -15,8 +15,9 @@
 
 /* The providers' modules are searched too. */
 static const char *const searched_modules[] = {
-	"*/infiniband/core/*", "*/net/rds/*",	     "*/net/smc/*",
-	"*/nvme*rdma.ko*",     "*/infiniband/ulp/*", "*/net/sunrpc/xprtrdma/*",
+	"*/infiniband/core/*", "*/net/rds/*",	"*/nvme*rdma.ko*",
+	"*/infiniband/ulp/*",  "*/rpcrdma.ko*", "*/smc.ko*",
+	"*/ib_*.ko*",	       "*/rtrs-*",
 };
 
 /* Instrumentation and thunks, which no one would stop at. */
@@ -25,6 +26,11 @@ static const char *const ignored_callees[] = {
 	"__msan_*",   "__kasan_*", "__ubsan_*",	   "__SCT__*",
 	"__fortify*", "rxerace_*", "__rxerace_*",  "*.cold*",
 };
+
+/* What runs only while a tracepoint is on, and our own glue. */
+static const char *const untraced_functions[] = { "__traceiter_*",
+						  "__probestub_*",
+						  "rxerace_*" };
 
 /* @name: it belongs to the ELF file, and is "" for a section's own symbol. */
 struct symbol {
@@ -39,12 +45,14 @@ struct symbols {
 
 /*
  * struct section - one that holds code
+ * @stays: its code runs between the module's loading and its unloading
  * @starts: for each byte, the function that starts there, or NULL
  * @targets: for each byte, what a relative relocation there names, or NULL
  */
 struct section {
 	const uint8_t *code;
 	size_t size;
+	bool stays;
 	const struct symbol **starts;
 	const struct symbol **targets;
 };
@@ -72,8 +80,12 @@ static struct caller *add_caller(struct call_graph *graph, const char *symbol)
 	return caller;
 }
 
-static void add_callee(struct caller *caller, const struct symbol *callee)
+static void add_callee(struct caller *caller, const struct section *section,
+		       const struct symbol *callee)
 {
+	if (callee && streq(callee->name, "__fentry__") && section->stays &&
+	    !matches_any(untraced_functions, caller->name))
+		caller->traceable = true;
 	if (callee && *callee->name && !streq(caller->name, callee->name) &&
 	    !matches_any(ignored_callees, callee->name))
 		strv_add_unique(&caller->callees, callee->name);
@@ -113,7 +125,8 @@ static void read_function(struct caller *caller, const struct section *section,
 		}
 		if (next.mnemonic == ZYDIS_MNEMONIC_CALL ||
 		    next.mnemonic == ZYDIS_MNEMONIC_JMP)
-			add_callee(caller, target_of(section, at, &next));
+			add_callee(caller, section,
+				   target_of(section, at, &next));
 		at += next.length;
 	}
 }
@@ -195,6 +208,18 @@ static void mark_targets(struct section *section, Elf_Data *relocations,
 	}
 }
 
+static bool stays(Elf *elf, Elf_Scn *scn)
+{
+	const char *name = NULL;
+	GElf_Shdr header;
+	size_t names;
+
+	if (!elf_getshdrstrndx(elf, &names) && gelf_getshdr(scn, &header))
+		name = elf_strptr(elf, names, header.sh_name);
+	return name && !skip_prefix(name, ".init") &&
+	       !skip_prefix(name, ".exit");
+}
+
 static void read_section(struct call_graph *graph, Elf *elf, Elf_Scn *scn,
 			 const struct symbols *symbols)
 {
@@ -204,6 +229,7 @@ static void read_section(struct call_graph *graph, Elf *elf, Elf_Scn *scn,
 
 	if (!data || !data->d_size)
 		return;
+	section.stays = stays(elf, scn);
 	section.code = data->d_buf;
 	section.size = data->d_size;
 	section.starts = xzalloc(section.size * sizeof(*section.starts));
@@ -239,6 +265,44 @@ static void read_graph(struct call_graph *graph, struct buf *contents)
 static bool is_searched(const char *path)
 {
 	return provider_at(path) || matches_any(searched_modules, path);
+}
+
+/* The guest's path of the RDMA module @name, or NULL. Caller frees. */
+static char *find_searched(const struct kernel *kernel, const char *name)
+{
+	__autostrv struct strv paths = {};
+
+	list_modules(kernel, &paths);
+	strv_for_each(path, &paths) {
+		__autofree char *other = module_name(*path);
+
+		if (streq(other, name) && is_searched(*path))
+			return xstrdup(*path);
+	}
+	return NULL;
+}
+
+bool module_is_of_stack(const struct kernel *kernel, const char *name)
+{
+	__autofree char *path = find_searched(kernel, name);
+
+	return path;
+}
+
+int call_graph_of(struct call_graph *graph, const struct kernel *kernel,
+		  const char *module)
+{
+	__autofree char *path = find_searched(kernel, module);
+	__autofree char *file = path ? module_file(kernel, path) : NULL;
+	__autobuf struct buf contents = {};
+
+	if (!file)
+		return fail("this kernel has no RDMA module '%s'", module);
+	if (read_module(file, &contents))
+		return -1;
+	read_graph(graph, &contents);
+	graph->module = xstrdup(module);
+	return 0;
 }
 
 /* Leaves @graph empty if the module at the guest's @path lacks @function. */

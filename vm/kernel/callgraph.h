@@ -5,10 +5,15 @@
 
 #include "vm/kernel/kernel.h"
 
-/* @callees: each once, in the order of the code. Tail calls count. */
+/*
+ * struct caller - one function
+ * @callees: each once, in the order of the code. Tail calls count.
+ * @traceable: the function tracer would see a step enter it
+ */
 struct caller {
 	char *name;
 	struct strv callees;
+	bool traceable;
 };
 
 /* All zeroes is empty. */
@@ -17,6 +22,11 @@ struct call_graph {
 	VEC(struct caller) functions;
 };
 
+/* It is part of the RDMA core, a provider, or one of the core's users. */
+bool module_is_of_stack(const struct kernel *kernel, const char *name);
+/* Fills an empty @graph from such a module. */
+int call_graph_of(struct call_graph *graph, const struct kernel *kernel,
+		  const char *module);
 /* Fills an empty @graph from the RDMA module that defines @function. */
 int call_graph_around(struct call_graph *graph, const struct kernel *kernel,
 		      const char *function);

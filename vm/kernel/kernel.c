@@ -264,6 +264,8 @@ void kernel_free(struct kernel *kernel)
 	free(kernel->dir);
 	free(kernel->kdir);
 	free(kernel->modules);
+	strv_free(&kernel->extras);
+	free(kernel->index);
 	buf_free(&kernel->config);
 	strv_free(&kernel->make_args);
 	strv_free(&kernel->patches);

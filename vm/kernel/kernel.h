@@ -46,6 +46,8 @@ struct build {
  * @kdir: where make builds external modules
  * @build: NULL if someone else built it
  * @modules: the cache entry with our modules and the patched ones
+ * @extras: those with the modules that scenarios have needed besides
+ * @index: the one whose lib/modules lists them too, or NULL if there are none
  */
 struct kernel {
 	char *name;
@@ -62,6 +64,8 @@ struct kernel {
 	struct strv patches;
 	struct overlay overlay;
 	char *modules;
+	struct strv extras;
+	char *index;
 };
 
 /*
@@ -100,8 +104,13 @@ const char *modules_cannot_cover(const struct kernel *kernel);
 
 /* modules.c */
 int modules_build(struct kernel *kernel);
+/* Builds those of the modules @names that @kernel lacks, if it can have them. */
+int modules_add(struct kernel *kernel, const struct strv *names);
 /* Our own or a patched @module, else the kernel's at @path. Caller frees. */
 char *modules_override(const struct kernel *kernel, const char *path);
+
+/* index.c: sets @kernel->index. */
+int index_extras(struct kernel *kernel);
 
 /* symbolise.c: @text with file and line after each frame that has them. */
 char *symbolise(const struct kernel *kernel, const char *text);

@@ -6,11 +6,16 @@
 #include "util/spawn.h"
 #include "vm/kernel/modfile.h"
 
+const char *module_root(const struct kernel *kernel)
+{
+	return kernel->index ?: kernel->dir;
+}
+
 int list_modules(const struct kernel *kernel, struct strv *paths)
 {
 	__autofree char *dir = xasprintf("/lib/modules/%s", kernel->release);
 	__autofree char *index =
-		xasprintf("%s%s/modules.dep", kernel->dir, dir);
+		xasprintf("%s%s/modules.dep", module_root(kernel), dir);
 	__autostrv struct strv lines = {};
 	__autobuf struct buf text = {};
 
@@ -44,7 +49,7 @@ const struct provider *provider_at(const char *path)
 
 char *module_file(const struct kernel *kernel, const char *path)
 {
-	__autofree char *own = xasprintf("%s%s", kernel->dir, path);
+	__autofree char *own = xasprintf("%s%s", module_root(kernel), path);
 
 	return modules_override(kernel, own);
 }

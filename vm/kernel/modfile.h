@@ -5,6 +5,8 @@
 
 #include "vm/kernel/kernel.h"
 
+/* The directory whose lib/modules lists all that it has so far. */
+const char *module_root(const struct kernel *kernel);
 /* Appends the path in the guest of each of the kernel's modules. */
 int list_modules(const struct kernel *kernel, struct strv *paths);
 /* The name that the kernel knows the module at @path by. Caller frees. */

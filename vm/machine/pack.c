@@ -6,6 +6,7 @@
 #include "util/file.h"
 #include "util/key.h"
 #include "util/spawn.h"
+#include "vm/kernel/extras.h"
 #include "vm/kernel/modfile.h"
 #include "vm/machine/files.h"
 #include "vm/machine/pack.h"
@@ -132,18 +133,22 @@ static int add_engine(struct pack *pack)
 static int add_modules(struct pack *pack, const struct strv *names)
 {
 	const struct kernel *kernel = pack->kernel;
+	const char *root = module_root(kernel);
 	__autostrv struct strv words = {};
 	__autostrv struct strv argv = {};
 	__autobuf struct buf output = {};
 
-	add_args(&argv, ARGV("modprobe", "-C", "/dev/null", "-d", kernel->dir,
-			     "-S", kernel->release, "--show-depends", "-a"));
+	add_args(&argv, ARGV("modprobe", "-C", "/dev/null", "-d", root, "-S",
+			     kernel->release, "--show-depends", "-a"));
+	for_each_provider(provider)
+		if (strv_has(names, provider->module))
+			strv_add(&argv, provider->crypto_module);
 	strv_add_all(&argv, names);
 	if (names->n)
 		capture((const char *const *)argv.v, &output);
 	strv_split(&words, buf_str(&output), "\n ");
 	strv_for_each(word, &words) {
-		const char *path = skip_prefix(*word, kernel->dir);
+		const char *path = skip_prefix(*word, root);
 		__autofree char *from = modules_override(kernel, *word);
 
 		if (!path)
@@ -161,12 +166,30 @@ static int add_boot_modules(struct pack *pack)
 	__autostrv struct strv names = {};
 
 	add_args(&names, ARGV("virtio_pci", "virtio_console", "dummy"));
-	for_each_provider(provider)
-		strv_add(&names, provider->crypto_module);
-	add_args(&names, ARGV("ib_uverbs", "rdma_ucm"));
-	for_each_provider(provider)
-		strv_add(&names, provider->module);
+	add_args(&names,
+		 ARGV("ib_uverbs", "rdma_ucm", DEFAULT_PROVIDER->module));
 	return add_modules(pack, &names) ?: add_engine(pack);
+}
+
+static int add_index(struct cpio *cpio, const struct kernel *kernel,
+		     const char *root)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(module_indexes); i++) {
+		__autofree char *path = xasprintf(GUEST_MODULES "/%s/%s",
+						  kernel->release,
+						  module_indexes[i]);
+		__autofree char *from = xasprintf("%s%s", root, path);
+
+		if (file_exists(from) && add_file(cpio, from, path))
+			return -1;
+	}
+	return 0;
+}
+
+/* A guest boots with no extras, so that one saved guest serves every scenario. */
+static int add_newer_index(struct cpio *cpio, const struct kernel *kernel)
+{
+	return kernel->index ? add_index(cpio, kernel, kernel->index) : 0;
 }
 
 static int add_module_tools(struct cpio *cpio, const struct kernel *kernel)
@@ -175,16 +198,8 @@ static int add_module_tools(struct cpio *cpio, const struct kernel *kernel)
 
 	if (!modprobe)
 		return fail("cannot find modprobe; see 'rxerace doctor'");
-	for (size_t i = 0; i < ARRAY_SIZE(module_indexes); i++) {
-		__autofree char *path = xasprintf("/lib/modules/%s/%s",
-						  kernel->release,
-						  module_indexes[i]);
-		__autofree char *from = xasprintf("%s%s", kernel->dir, path);
-
-		if (file_exists(from) && add_file(cpio, from, path))
-			return -1;
-	}
-	return add_program(cpio, modprobe, "/sbin/modprobe");
+	return add_index(cpio, kernel, kernel->dir) ?:
+		       add_program(cpio, modprobe, "/sbin/modprobe");
 }
 
 int pack_initramfs(struct cpio *cpio, const struct kernel *kernel)
@@ -266,16 +281,15 @@ int key_add_scenario_files(struct buf *key, const struct scenario *scenario)
 int pack_scenario(struct cpio *cpio, const struct kernel *kernel,
 		  const struct scenario *scenario)
 {
+	__autostrv struct strv extra_dirs = {};
 	__autostrv struct strv modules = {};
 
 	if (add_host_files(cpio, scenario))
 		return -1;
-	vec_for_each(need, &scenario->needs)
-		if (need->kind == NEED_MODULE)
-			strv_add_unique(&modules, need->name);
-	vec_for_each(step, &scenario->steps)
-		if (step->op == op_find("load"))
-			strv_add_unique(&modules, step_arg(step, 0)->text);
+	scenario_modules(scenario, &modules);
+	extras_for(&modules, &extra_dirs);
+	if (extra_dirs.n && add_newer_index(cpio, kernel))
+		return -1;
 	if (add_more_modules(cpio, kernel, &modules))
 		return -1;
 	if (cpio->bytes.len)
@@ -289,7 +303,8 @@ int pack_shell(struct cpio *cpio, const struct kernel *kernel)
 	__autostrv struct strv paths = {};
 
 	add_args(&modules, ARGV("9pnet_virtio", "9p"));
-	if (add_more_modules(cpio, kernel, &modules) ||
+	if (add_newer_index(cpio, kernel) ||
+	    add_more_modules(cpio, kernel, &modules) ||
 	    list_modules(kernel, &paths))
 		return -1;
 	strv_for_each(path, &paths) {
