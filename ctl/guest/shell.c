@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A shell in the guest, with the host's files around it, read-only. */
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/mount.h>
@@ -18,9 +20,8 @@
 #include "util/file.h"
 #include "util/spawn.h"
 
-#define NEW_ROOT "/shell"
-/* Where the guest's own root, and so its modules, can still be reached. */
-#define OLD_ROOT "/run/rxerace"
+/* Where the files that the guest booted with go, to make way for the host's. */
+#define GUEST_FILES "/run/rxerace"
 
 static const char device_scenario[] = "device rxe0 198.51.100.1/24\n"
 				      "shell: show rxe0\n";
@@ -40,51 +41,63 @@ static int add_device(void)
 		       0;
 }
 
-static int bind_directory(const char *from, const char *to, int flags)
+/* Makes @dir lead to all that the host has there, but for what it has itself. */
+static int link_to_host(const char *dir)
 {
-	__autofree char *target = xasprintf(NEW_ROOT "%s", to);
+	__autofree char *host_dir = xasprintf(HOST_MOUNT "%s", dir);
+	__autostrv struct strv names = {};
 
-	if (make_directories(target))
-		return -1;
-	return mount(from, target, NULL, MS_BIND | flags, NULL) ?
-		       fail("cannot mount %s: %m", to) :
-		       0;
+	list_directory(&names, host_dir, "");
+	strv_for_each(name, &names) {
+		__autofree char *target = xasprintf("%s/%s", host_dir, *name);
+		const char *link = skip_prefix(target, HOST_MOUNT);
+
+		if (symlink(target, link) && errno != EEXIST)
+			return fail("cannot make %s: %m", link);
+	}
+	return 0;
 }
 
 static int mirror_top_level(const char *name)
 {
 	__autofree char *from = xasprintf(HOST_MOUNT "/%s", name);
-	__autofree char *to = xasprintf(NEW_ROOT "/%s", name);
+	const char *to = skip_prefix(from, HOST_MOUNT);
 	char target[PATH_MAX] = "";
 
 	if (file_exists(to))
 		return 0;
 	if (readlink(from, target, sizeof(target) - 1) > 0)
 		return symlink(target, to);
-	return is_directory(from) ?
-		       bind_directory(from, to + sizeof(NEW_ROOT) - 1, 0) :
+	if (!is_directory(from))
+		return 0;
+	return mkdir(to, 0755) || mount(from, to, NULL, MS_BIND, NULL) ?
+		       fail("cannot mount %s: %m", to) :
 		       0;
 }
 
-/* /tmp can be written to, and also leads to what the host has in its own. */
-static int build_tmp(void)
+static int set_guest_files_aside(void)
 {
+	static const char *const kept[] = { "/dev", "/proc", "/run",
+					    "/sys", "/tmp",  HOST_MOUNT };
 	__autostrv struct strv names = {};
 
-	if (make_directories(NEW_ROOT "/tmp") || chmod(NEW_ROOT "/tmp", 01777))
+	if (make_directories(GUEST_FILES))
 		return -1;
-	list_directory(&names, HOST_MOUNT "/tmp", "");
+	list_directory(&names, "/", "");
 	strv_for_each(name, &names) {
-		__autofree char *target =
-			xasprintf(HOST_MOUNT "/tmp/%s", *name);
-		__autofree char *link = xasprintf(NEW_ROOT "/tmp/%s", *name);
+		__autofree char *to = xasprintf(GUEST_FILES "/%s", *name);
+		const char *from = skip_prefix(to, GUEST_FILES);
 
-		if (symlink(target, link))
-			return fail("cannot make %s: %m", link);
+		if (!matches_any(kept, from) && rename(from, to))
+			return fail("cannot move %s: %m", from);
 	}
 	return 0;
 }
 
+/*
+ * The guest's own root is rebuilt, since programs such as udevadm refuse to work
+ * in a chroot. Its modules stay where modprobe and the kernel look for them.
+ */
 static int build_root(void)
 {
 	__autostrv struct strv names = {};
@@ -95,11 +108,13 @@ static int build_root(void)
 		  "trans=virtio,version=9p2000.L,msize=262144,cache=loose"))
 		return fail(
 			"cannot mount the host's files; the kernel needs the 9p options in vm/config/optional.config");
-	if (build_tmp() || bind_directory("/", OLD_ROOT, 0) ||
-	    bind_directory("/dev", "/dev", MS_REC) ||
-	    bind_directory("/proc", "/proc", MS_REC) ||
-	    bind_directory("/sys", "/sys", MS_REC) ||
-	    bind_directory(HOST_MOUNT, HOST_MOUNT, 0))
+	if (load_module("configfs"))
+		mount("configfs", CONFIGFS_DIR, "configfs", 0, NULL);
+	if (set_guest_files_aside() || make_directories("/lib"))
+		return -1;
+	if (symlink(GUEST_FILES "/lib/modules", "/lib/modules"))
+		return fail("cannot make /lib/modules: %m");
+	if (link_to_host("/lib") || link_to_host("/tmp"))
 		return -1;
 	list_directory(&names, HOST_MOUNT, "");
 	strv_for_each(name, &names)
@@ -115,9 +130,9 @@ static void set_environment(const struct shell_request *request)
 	strv_for_each(variable, &request->environment)
 		putenv(*variable);
 	uname(&name);
-	config = xasprintf(OLD_ROOT "/boot/config-%s", name.release);
+	config = xasprintf(GUEST_FILES "/boot/config-%s", name.release);
 	setenv("RXERACE_KERNEL_CONFIG", config, 1);
-	setenv("MODPROBE_OPTIONS", "-C /dev/null -d " OLD_ROOT, 1);
+	setenv("MODPROBE_OPTIONS", "-C /dev/null", 1);
 }
 
 /* With no @output, the console is its terminal. */
@@ -138,7 +153,7 @@ static __noreturn void become_shell(const struct shell_request *request,
 	close_range(STDERR_FILENO + 1, ~0U, 0);
 	signal(SIGPIPE, SIG_DFL);
 	set_environment(request);
-	if (argv && !chroot(NEW_ROOT) && !chdir(request->dir))
+	if (argv && !chdir(request->dir))
 		execvp(argv[0], argv);
 	fail("cannot run %s: %m", argv ? argv[0] : "nothing");
 	_exit(127);

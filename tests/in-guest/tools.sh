@@ -4,6 +4,16 @@
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
+# An ordinary root, as udevadm and blktests need, with the host's files read-only.
+[ / -ef /proc/1/root ]
+[ "$(stat -f -c %T /sys/kernel/config)" = configfs ]
+[ ! -w /usr ]
+# Both a user and the kernel can load modules; a VLAN's is loaded on demand.
+modprobe veth
+ip link add d1 type dummy
+ip link add link d1 name d1.5 type vlan id 5
+ip link delete d1
+
 grep -qx device_points features
 ip link add d0 type dummy
 ip address add 192.0.2.1/24 dev d0
