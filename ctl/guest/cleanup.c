@@ -163,6 +163,23 @@ static void release_everything(struct runner *runner)
 	settle(runner, false);
 }
 
+static bool any_live(const struct runner *runner, enum object_kind kind)
+{
+	for (size_t i = 0; i < runner->scenario->objects.n; i++)
+		if (runner->scenario->objects.v[i].kind == kind &&
+		    runner->stage->objects[i].live)
+			return true;
+	return false;
+}
+
+static void end_all(struct runner *runner, enum object_kind kind, int order)
+{
+	if (runner->broken || !any_live(runner, kind))
+		return;
+	mailbox_post(&runner->stage->actors[STAGEHAND], order);
+	await_clean_up(runner, any_thread_busy);
+}
+
 void remove_devices(struct runner *runner, int order)
 {
 	if (runner->broken)
@@ -186,6 +203,12 @@ void clean_up(struct runner *runner, bool everything)
 	for (int i = STAGEHAND + 1; i < processes; i++)
 		if (flags & OP_SOILS_PROCESS && !runner->broken)
 			stage_kill_process(runner->stage, i);
+	/* A namespace that ends gives back its devices, and frees the mode. */
+	if (flags & OP_SOILS_PROCESS && flags & OP_SOILS_NETDEVS)
+		await_clean_up(runner, any_thread_busy);
+	/* A host that loses its target would keep trying to reconnect. */
+	end_all(runner, OBJECT_DISK, ORDER_DETACH_DISKS);
+	end_all(runner, OBJECT_TARGET, ORDER_STOP_TARGETS);
 	remove_devices(runner, everything || flags & OP_SOILS_NETDEVS ?
 				       ORDER_REMOVE_EVERYTHING :
 				       ORDER_REMOVE_DEVICES);

@@ -7,7 +7,6 @@
 #include "protocol/message.h"
 
 #define MAX_ARMINGS 60
-#define CONFIGFS_DIR "/sys/kernel/config"
 
 /*
  * struct arming - a point of the engine's that a step armed

@@ -102,6 +102,7 @@ static int obey(struct mailbox *mailbox)
 	struct call call = {
 		.scenario = scenario,
 		.objects = own_stage->objects,
+		.saved_settings = own_stage->saved_settings,
 		.answer = &mailbox->answer,
 	};
 
@@ -114,10 +115,20 @@ static int obey(struct mailbox *mailbox)
 		close_all();
 		return 0;
 	}
+	if (mailbox->order == ORDER_DETACH_DISKS) {
+		detach_all_disks(&call);
+		return 0;
+	}
+	if (mailbox->order == ORDER_STOP_TARGETS) {
+		stop_all_targets(&call);
+		return 0;
+	}
 	remove_all_devices(&call);
 	unload_soiled_modules(&call);
-	if (mailbox->order == ORDER_REMOVE_EVERYTHING)
+	if (mailbox->order == ORDER_REMOVE_EVERYTHING) {
 		delete_all_netdevs(&call);
+		restore_core_settings(&call);
+	}
 	return 0;
 }
 

@@ -17,6 +17,8 @@ enum {
 	ORDER_CLOSE_ALL = -1,
 	ORDER_REMOVE_DEVICES = -2,
 	ORDER_REMOVE_EVERYTHING = -3,
+	ORDER_DETACH_DISKS = -4,
+	ORDER_STOP_TARGETS = -5,
 };
 
 /*
@@ -46,6 +48,7 @@ struct stage {
 	atomic_int crash;
 	cpu_set_t cpus;
 	bool is_steered;
+	struct saved_setting saved_settings[CORE_SETTING_COUNT];
 	struct object objects[];
 };
 

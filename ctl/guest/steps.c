@@ -194,6 +194,9 @@ static struct outcome await_end(struct runner *runner, const struct step *step)
 	while (patient && is_pending(step, &got) && !step_expects(step, &got) &&
 	       keep_waiting(runner, since))
 		got = outcome_of_step(runner, step);
+	while (step->op->flags & OP_SLEEPS && got.kind == OUTCOME_BLOCKED &&
+	       !step_lists(step, &got) && keep_waiting(runner, since))
+		got = outcome_of_step(runner, step);
 	await_worker(runner, step);
 	return outcome_of_step(runner, step);
 }

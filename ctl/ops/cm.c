@@ -5,12 +5,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ops/reading.h"
 #include "ops/ucma.h"
 
 #define QP_TYPE_RC 2
 #define QP_TYPE_UD 4
-#define DEFAULT_TIMEOUT_MS 2000
-#define NO_ID UINT32_MAX
 #define QP_NUMBER_MASK 0xffffff
 
 /* Newer than the headers that this may be built with. */
@@ -33,14 +32,12 @@ static int op_open(struct call *call)
 
 static int op_create(struct call *call)
 {
-	static const uint16_t port_spaces[] = { RDMA_PS_TCP, RDMA_PS_UDP,
-						RDMA_PS_IB, RDMA_PS_IPOIB };
 	struct object *id = new_object(call, 0);
 	struct rdma_ucm_create_id_resp response = {};
 	struct rdma_ucm_create_id in = {
 		.uid = ucma_uid(call, id),
 		.response = ucma_response(call, &response),
-		.ps = port_spaces[arg_at(call, 1)->number],
+		.ps = ucma_port_space(arg_at(call, 1)),
 		.qp_type = has_flag(call, "ud") ? QP_TYPE_UD : QP_TYPE_RC,
 	};
 	int err;
@@ -68,51 +65,6 @@ int cm_destroy(struct call *call, struct object *id)
 	if (!err || err == -EFAULT)
 		id->live = false;
 	return err;
-}
-
-/* Each address command comes in two forms: for IP, and for any address. */
-static bool uses_ip_form(struct call *call, const char *fallback)
-{
-	return streq(text_option(call, "form", fallback), "ip");
-}
-
-static uint16_t copy_address(void *to, const struct arg *arg)
-{
-	memcpy(to, &arg->address, sizeof(arg->address));
-	return arg->address.any.sa_family ? address_size(&arg->address) : 0;
-}
-
-static int op_bind(struct call *call)
-{
-	struct rdma_ucm_bind_ip ip = { .id = ucma_id(call) };
-	struct rdma_ucm_bind any = { .id = ip.id };
-
-	copy_address(&ip.addr, arg_at(call, 1));
-	any.addr_size = copy_address(&any.addr, arg_at(call, 1));
-	if (uses_ip_form(call, "ip"))
-		return ucma_command(call, RDMA_USER_CM_CMD_BIND_IP, &ip, 0);
-	return ucma_command(call, RDMA_USER_CM_CMD_BIND, &any, 0);
-}
-
-static int op_resolve(struct call *call)
-{
-	struct rdma_ucm_resolve_ip ip = {
-		.id = ucma_id(call),
-		.timeout_ms =
-			number_option(call, "timeout", DEFAULT_TIMEOUT_MS),
-	};
-	struct rdma_ucm_resolve_addr any = {
-		.id = ip.id,
-		.timeout_ms = ip.timeout_ms,
-	};
-
-	copy_address(&ip.src_addr, arg_at(call, 1));
-	copy_address(&ip.dst_addr, arg_at(call, 2));
-	any.src_size = copy_address(&any.src_addr, arg_at(call, 1));
-	any.dst_size = copy_address(&any.dst_addr, arg_at(call, 2));
-	if (uses_ip_form(call, "ip"))
-		return ucma_command(call, RDMA_USER_CM_CMD_RESOLVE_IP, &ip, 0);
-	return ucma_command(call, RDMA_USER_CM_CMD_RESOLVE_ADDR, &any, 0);
 }
 
 static int op_route(struct call *call)
@@ -269,66 +221,6 @@ static int op_set_path(struct call *call)
 	return err ?: ucma_command(call, RDMA_USER_CM_CMD_SET_OPTION, &in, 0);
 }
 
-static struct group *find_group(struct object *id, const union address *address)
-{
-	for (int i = 0; i < MAX_GROUPS; i++)
-		if (!memcmp(&id->groups[i].address.v6, &address->v6,
-			    sizeof(address->v6)))
-			return &id->groups[i];
-	return NULL;
-}
-
-static int op_join(struct call *call)
-{
-	struct object *id = object_at(call, 0);
-	struct rdma_ucm_create_id_resp response = {};
-	struct rdma_ucm_join_ip_mcast ip = {
-		.response = ucma_response(call, &response),
-		.uid = ucma_uid(call, id),
-		.id = ucma_id(call),
-	};
-	struct rdma_ucm_join_mcast any = {
-		.response = ip.response,
-		.uid = ip.uid,
-		.id = ip.id,
-		.join_flags = has_flag(call, "sendonly"),
-	};
-	struct group *group;
-	int err;
-
-	copy_address(&ip.addr, arg_at(call, 1));
-	any.addr_size = copy_address(&any.addr, arg_at(call, 1));
-	if (uses_ip_form(call, "any"))
-		err = ucma_command(call, RDMA_USER_CM_CMD_JOIN_IP_MCAST, &ip,
-				   sizeof(response));
-	else
-		err = ucma_command(call, RDMA_USER_CM_CMD_JOIN_MCAST, &any,
-				   sizeof(response));
-
-	group = find_group(id, &(union address){ .v6 = {} });
-	if (!err && group)
-		*group =
-			(struct group){ arg_at(call, 1)->address, response.id };
-	return err ?: group ? 0 : -ETOOMANYREFS;
-}
-
-static int op_leave(struct call *call)
-{
-	struct group *group =
-		find_group(object_at(call, 0), &arg_at(call, 1)->address);
-	struct rdma_ucm_destroy_id_resp response;
-	struct rdma_ucm_destroy_id in = {
-		.response = ucma_response(call, &response),
-		.id = group ? group->id : NO_ID,
-	};
-	int err = ucma_command(call, RDMA_USER_CM_CMD_LEAVE_MCAST, &in,
-			       sizeof(response));
-
-	if (group && (!err || err == -EFAULT))
-		memset(group, 0, sizeof(*group));
-	return err;
-}
-
 static int op_migrate(struct call *call)
 {
 	struct object *id = object_at(call, 0);
@@ -380,16 +272,55 @@ static int op_write_event(struct call *call)
 	return ucma_command(call, CMD_WRITE_CM_EVENT, &in, 0);
 }
 
-#define FORM " [form=ip|any]"
+/* Writes @value over the bytes at the offset that the option @key gives. */
+static bool put_in(struct call *call, const char *key, uint8_t *body,
+		   const void *value, size_t size)
+{
+	size_t offset = number_option(call, key, 0);
+
+	if (!has_flag(call, key))
+		return true;
+	if (offset + size > (size_t)arg_at(call, 2)->number)
+		return false;
+	memcpy(body + offset, value, size);
+	return true;
+}
+
+static int op_raw(struct call *call)
+{
+	const struct arg *body = arg_at(call, 2);
+	const struct arg *value = step_option(call->step, "value");
+	/* A 32-bit actor's pointers must be to its stack. */
+	uint8_t in[MAX_RAW_BYTES], pointee[MAX_RAW_BYTES] = {};
+	uint8_t out[MAX_RAW_BYTES] = {};
+	size_t out_size = number_option(call, "out", sizeof(out));
+	size_t shown = number_option(call, "show", 0);
+	uint64_t response = ucma_response(call, out);
+	uint64_t pointer = (uintptr_t)pointee;
+	uint32_t id = ucma_id(call);
+	int err;
+
+	memcpy(in, body->bytes, body->number);
+	if (value)
+		memcpy(pointee, value->bytes, value->number);
+	if (out_size > sizeof(out) || shown > out_size ||
+	    !put_in(call, "id-at", in, &id, sizeof(id)) ||
+	    !put_in(call, "response-at", in, &response, sizeof(response)) ||
+	    !put_in(call, "value-at", in, &pointer, sizeof(pointer)))
+		return -ERANGE;
+	err = ucma_write(call, ucma_fd_of(call, object_at(call, 0)),
+			 arg_at(call, 1)->number, in, body->number, out_size);
+	if (!err && shown)
+		set_bytes_field(call, "response", out, shown);
+	return err;
+}
+
 #define CONNECTION \
 	" [qp=@QP] [data=DATA] [resources=N] [depth=N] [retry=RETRIES] [rnr-retry=RETRIES] [fd=FD]"
 
 static const struct op cm_ops[] = {
 	{ "open +FD", op_open, OP_COMPAT },
-	{ "create +ID tcp|udp|ib|ipoib [ud] [uid=N] [fd=FD]" RESPONSE,
-	  op_create, OP_COMPAT },
-	{ "bind ID ADDR" FORM " [fd=FD]", op_bind, OP_COMPAT },
-	{ "resolve ID ADDR ADDR" FORM " [timeout=N] [fd=FD]", op_resolve,
+	{ "create +ID " PORT_SPACES " [ud] [uid=N] [fd=FD]" RESPONSE, op_create,
 	  OP_COMPAT },
 	{ "route ID [timeout=N] [fd=FD]", op_route, OP_COMPAT },
 	{ "listen ID [backlog=N] [fd=FD]", op_listen, OP_COMPAT },
@@ -402,12 +333,11 @@ static const struct op cm_ops[] = {
 	{ "set-option ID tos|reuseaddr|afonly|ack-timeout N [fd=FD]",
 	  op_set_option, OP_COMPAT },
 	{ "set-path ID ID", op_set_path, OP_COMPAT },
-	{ "join ID ADDR [sendonly]" FORM " [fd=FD]" RESPONSE, op_join,
-	  OP_COMPAT },
-	{ "leave ID ADDR [fd=FD]" RESPONSE, op_leave, OP_COMPAT },
 	{ "migrate ID FD" RESPONSE, op_migrate, OP_COMPAT },
 	{ "resolve-service ID N [fd=FD]", op_resolve_service, OP_COMPAT },
 	{ "write-event ID [status=N] [fd=FD]", op_write_event, OP_COMPAT },
+	{ "cm-raw ID N BYTES [id-at=N] [response-at=N] [out=N] [show=N] [value=BYTES] [value-at=N] [fd=FD]" RESPONSE,
+	  op_raw, OP_COMPAT, "response" },
 	{}
 };
 register_ops(cm_ops);

@@ -2,11 +2,11 @@
 /* The rdma_cm commands that give something back: events and queries. */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <infiniband/verbs.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "ops/reading.h"
 #include "ops/ucma.h"
 
 enum {
@@ -92,10 +92,10 @@ static int op_event(struct call *call)
 	struct rdma_ucm_get_event in = { ucma_response(call, &event) };
 	int fd = ucma_chosen_fd(call), err;
 
-	if (fd >= 0)
-		fcntl(fd, F_SETFL, has_flag(call, "nowait") ? O_NONBLOCK : 0);
-	err = ucma_write(call, fd, RDMA_USER_CM_CMD_GET_EVENT, &in, sizeof(in),
-			 sizeof(event));
+	err = fd < 0 ? fd : prepare_to_read(call, fd);
+	err = err   ?:
+		      ucma_write(call, fd, RDMA_USER_CM_CMD_GET_EVENT, &in,
+				 sizeof(in), sizeof(event));
 	if (err)
 		return err;
 	describe_event(call, &event);
@@ -241,7 +241,8 @@ static int op_qp_attr(struct call *call)
 }
 
 static const struct op cm_query_ops[] = {
-	{ "event [nowait] [new=+ID] [fd=FD]" RESPONSE, op_event, OP_COMPAT,
+	{ "event [nowait] [poll] [new=+ID] [fd=FD]" RESPONSE, op_event,
+	  OP_COMPAT,
 	  "type id status qkey qpn data resources depth retry rnr-retry" },
 	{ "query ID addr|path|gid|service|route [fd=FD]" RESPONSE, op_query,
 	  OP_COMPAT, "src dst port paths" },

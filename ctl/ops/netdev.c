@@ -1,25 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Netdevs, their addresses and neighbours, and network namespaces. */
+/* A netdev's settings, master, addresses and neighbours. */
 #include <errno.h>
-#include <fcntl.h>
-#include <linux/if_link.h>
 #include <linux/neighbour.h>
-#include <linux/rtnetlink.h>
-#include <linux/veth.h>
-#include <sched.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
-#include "ops/netlink.h"
-#include "util/file.h"
+#include "ops/netdev.h"
 
-#define OWN_NETNS "/proc/thread-self/ns/net"
-#define MAC_SIZE 6
-
-static struct nlmsghdr *begin_link(struct netlink_request *request,
-				   uint16_t type, uint16_t flags,
-				   const struct object *netdev)
+struct nlmsghdr *begin_link(struct netlink_request *request, uint16_t type,
+			    uint16_t flags, const struct object *netdev)
 {
 	struct nlmsghdr *message = netlink_begin(request, type, flags);
 
@@ -28,124 +16,25 @@ static struct nlmsghdr *begin_link(struct netlink_request *request,
 	return message;
 }
 
-static int send_route_request(struct nlmsghdr *message)
+void put_link_kind(struct nlmsghdr *message, const char *kind, uint16_t option,
+		   const void *value, size_t size)
+{
+	struct nlattr *info = mnl_attr_nest_start(message, IFLA_LINKINFO);
+
+	mnl_attr_put_strz(message, IFLA_INFO_KIND, kind);
+	if (value) {
+		struct nlattr *data =
+			mnl_attr_nest_start(message, IFLA_INFO_DATA);
+
+		mnl_attr_put(message, option, size, value);
+		mnl_attr_nest_end(message, data);
+	}
+	mnl_attr_nest_end(message, info);
+}
+
+int send_route_request(struct nlmsghdr *message)
 {
 	return netlink_talk(NETLINK_ROUTE, message, NULL, NULL);
-}
-
-static void name_netdev(struct call *call, struct object *netdev)
-{
-	copy_string(netdev->netdev, name_of(call, netdev)->name, IFNAMSIZ);
-}
-
-/* A fixed address, so that GUIDs and link-local GIDs are the same each run. */
-static void put_own_mac(struct call *call, struct nlmsghdr *message,
-			const struct object *netdev)
-{
-	size_t number = netdev - call->objects + 1;
-	uint8_t mac[MAC_SIZE] = { 0x02, 0x72, 0x78, 0, number >> 8, number };
-
-	mnl_attr_put(message, IFLA_ADDRESS, sizeof(mac), mac);
-}
-
-/* Leaves IFLA_LINKINFO open, for data that the kind needs. */
-static struct nlattr *begin_new_link(struct call *call,
-				     struct netlink_request *request,
-				     struct object *netdev, const char *kind)
-{
-	struct nlmsghdr *message;
-	struct nlattr *info;
-
-	name_netdev(call, netdev);
-	message = begin_link(request, RTM_NEWLINK, NLM_F_CREATE | NLM_F_EXCL,
-			     netdev);
-	put_own_mac(call, message, netdev);
-	info = mnl_attr_nest_start(message, IFLA_LINKINFO);
-	mnl_attr_put_strz(message, IFLA_INFO_KIND, kind);
-	return info;
-}
-
-static int send_new_link(struct netlink_request *request, struct object *netdev)
-{
-	int err = send_route_request(&request->header);
-
-	netdev->owns_netdev |= !err;
-	return err;
-}
-
-int create_dummy(struct call *call, struct object *netdev)
-{
-	struct netlink_request request;
-
-	mnl_attr_nest_end(&request.header,
-			  begin_new_link(call, &request, netdev, "dummy"));
-	return send_new_link(&request, netdev);
-}
-
-static int op_dummy(struct call *call)
-{
-	return create_dummy(call, object_at(call, 0));
-}
-
-static int op_veth(struct call *call)
-{
-	struct object *netdev = object_at(call, 0), *peer = object_at(call, 1);
-	struct netlink_request request;
-	struct nlmsghdr *message = &request.header;
-	struct nlattr *info = begin_new_link(call, &request, netdev, "veth");
-	struct nlattr *data = mnl_attr_nest_start(message, IFLA_INFO_DATA);
-	struct nlattr *other = mnl_attr_nest_start(message, VETH_INFO_PEER);
-	int err;
-
-	name_netdev(call, peer);
-	mnl_nlmsg_put_extra_header(message, sizeof(struct ifinfomsg));
-	mnl_attr_put_strz(message, IFLA_IFNAME, peer->netdev);
-	put_own_mac(call, message, peer);
-	mnl_attr_nest_end(message, other);
-	mnl_attr_nest_end(message, data);
-	mnl_attr_nest_end(message, info);
-	err = send_new_link(&request, netdev);
-	peer->owns_netdev |= !err;
-	return err;
-}
-
-static int op_vlan(struct call *call)
-{
-	struct object *netdev = object_at(call, 0);
-	struct netlink_request request;
-	struct nlmsghdr *message = &request.header;
-	struct nlattr *info = begin_new_link(call, &request, netdev, "vlan");
-	struct nlattr *data = mnl_attr_nest_start(message, IFLA_INFO_DATA);
-
-	if (arg_at(call, 2)->number > UINT16_MAX)
-		return -ERANGE;
-	mnl_attr_put_u16(message, IFLA_VLAN_ID, arg_at(call, 2)->number);
-	mnl_attr_nest_end(message, data);
-	mnl_attr_nest_end(message, info);
-	mnl_attr_put_u32(message, IFLA_LINK,
-			 if_nametoindex(object_at(call, 1)->netdev));
-	return send_new_link(&request, netdev);
-}
-
-static int delete_netdev(const struct object *netdev)
-{
-	struct netlink_request request;
-
-	return send_route_request(begin_link(&request, RTM_DELLINK, 0, netdev));
-}
-
-static int op_delete(struct call *call)
-{
-	return delete_netdev(object_at(call, 0));
-}
-
-void delete_all_netdevs(struct call *call)
-{
-	for (size_t i = 0; i < call->scenario->objects.n; i++) {
-		if (call->objects[i].owns_netdev)
-			delete_netdev(&call->objects[i]);
-		call->objects[i].owns_netdev = false;
-	}
 }
 
 int set_link_up(const struct object *netdev, bool up)
@@ -169,8 +58,7 @@ static int op_down(struct call *call)
 	return set_link_up(object_at(call, 0), false);
 }
 
-static int set_link(struct call *call, uint16_t type, const void *value,
-		    size_t size)
+int set_link(struct call *call, uint16_t type, const void *value, size_t size)
 {
 	struct netlink_request request;
 	struct nlmsghdr *message =
@@ -189,26 +77,112 @@ static int op_mtu(struct call *call)
 
 static int op_mac(struct call *call)
 {
-	return set_link(call, IFLA_ADDRESS, arg_at(call, 1)->mac, MAC_SIZE);
+	return set_link(call, IFLA_ADDRESS, arg_at(call, 1)->mac, ETH_ALEN);
+}
+
+static int op_enslave(struct call *call)
+{
+	uint32_t master = 0;
+
+	if (arg_at(call, 1)) {
+		master = if_nametoindex(object_at(call, 1)->netdev);
+		if (!master)
+			return -ENODEV;
+	}
+	return set_link(call, IFLA_MASTER, &master, sizeof(master));
+}
+
+static int op_active_slave(struct call *call)
+{
+	uint32_t slave = if_nametoindex(object_at(call, 1)->netdev);
+	struct netlink_request request;
+	struct nlmsghdr *message =
+		begin_link(&request, RTM_NEWLINK, 0, object_at(call, 0));
+
+	put_link_kind(message, "bond", IFLA_BOND_ACTIVE_SLAVE, &slave,
+		      sizeof(slave));
+	return slave ? send_route_request(message) : -ENODEV;
+}
+
+/* Each device on the netdev has its own copy of the name. */
+static void follow_rename(struct call *call, const struct object *netdev,
+			  const char *name)
+{
+	char old_name[IFNAMSIZ];
+
+	copy_string(old_name, netdev->netdev, IFNAMSIZ);
+	for (size_t i = 0; i < call->scenario->objects.n; i++)
+		if (streq(call->objects[i].netdev, old_name))
+			copy_string(call->objects[i].netdev, name, IFNAMSIZ);
+}
+
+static int op_rename_netdev(struct call *call)
+{
+	const struct object *netdev = object_at(call, 0);
+	const char *name = arg_at(call, 1)->text;
+	struct netlink_request request;
+	struct nlmsghdr *message = netlink_begin(&request, RTM_SETLINK, 0);
+	struct ifinfomsg *link =
+		mnl_nlmsg_put_extra_header(message, sizeof(*link));
+	int err;
+
+	/* The kernel would take it for a pattern, and choose a name itself. */
+	if (strchr(name, '%'))
+		return -EINVAL;
+	link->ifi_index = (int)if_nametoindex(netdev->netdev);
+	mnl_attr_put_strz(message, IFLA_IFNAME, name);
+	err = link->ifi_index ? send_route_request(message) : -ENODEV;
+	if (!err)
+		follow_rename(call, netdev, name);
+	return err;
+}
+
+static void set_netdev_field(struct call *call, const char *field,
+			     const struct nlattr *index)
+{
+	char name[IFNAMSIZ];
+
+	if (!index || !if_indextoname(mnl_attr_get_u32(index), name))
+		copy_string(name, "none", sizeof(name));
+	set_field(call, field, "%s", name);
+}
+
+static void describe_kind(struct call *call, const struct nlattr *info)
+{
+	const struct nlattr *kind = netlink_nested(info, IFLA_INFO_KIND);
+	const struct nlattr *data = netlink_nested(info, IFLA_INFO_DATA);
+
+	set_field(call, "kind", "%s", kind ? mnl_attr_get_str(kind) : "none");
+	if (kind && streq(mnl_attr_get_str(kind), "bond"))
+		set_netdev_field(call, "active",
+				 netlink_nested(data, IFLA_BOND_ACTIVE_SLAVE));
+}
+
+static const struct nlattr *link_attr(const struct nlmsghdr *message,
+				      uint16_t type)
+{
+	return netlink_attr(message, sizeof(struct ifinfomsg), type);
 }
 
 static int describe_link(const struct nlmsghdr *message, void *call)
 {
 	const struct ifinfomsg *link = mnl_nlmsg_get_payload(message);
-	const struct nlattr *attr;
+	const struct nlattr *address = link_attr(message, IFLA_ADDRESS);
 
+	set_field(call, "name", "%s",
+		  mnl_attr_get_str(link_attr(message, IFLA_IFNAME)));
 	set_field(call, "state", "%s",
 		  link->ifi_flags & IFF_UP ? "up" : "down");
-	mnl_attr_for_each(attr, message, sizeof(*link)) {
-		const uint8_t *mac = mnl_attr_get_payload(attr);
+	set_field(call, "mtu", "%u",
+		  mnl_attr_get_u32(link_attr(message, IFLA_MTU)));
+	if (address && mnl_attr_get_payload_len(address) == ETH_ALEN) {
+		const uint8_t *mac = mnl_attr_get_payload(address);
 
-		if (mnl_attr_get_type(attr) == IFLA_MTU)
-			set_field(call, "mtu", "%u", mnl_attr_get_u32(attr));
-		if (mnl_attr_get_type(attr) == IFLA_ADDRESS)
-			set_field(call, "mac", "%02x:%02x:%02x:%02x:%02x:%02x",
-				  mac[0], mac[1], mac[2], mac[3], mac[4],
-				  mac[5]);
+		set_field(call, "mac", "%02x:%02x:%02x:%02x:%02x:%02x", mac[0],
+			  mac[1], mac[2], mac[3], mac[4], mac[5]);
 	}
+	set_netdev_field(call, "master", link_attr(message, IFLA_MASTER));
+	describe_kind(call, link_attr(message, IFLA_LINKINFO));
 	return MNL_CB_OK;
 }
 
@@ -276,69 +250,22 @@ static int op_neighbour(struct call *call)
 	entry->ndm_state = NUD_PERMANENT;
 	put_address(message, NDA_DST, &arg_at(call, 1)->address);
 	if (mac)
-		mnl_attr_put(message, NDA_LLADDR, MAC_SIZE, mac->mac);
+		mnl_attr_put(message, NDA_LLADDR, ETH_ALEN, mac->mac);
 	return entry->ndm_ifindex ? send_route_request(message) : -ENODEV;
 }
 
-/* The namespace lasts while this descriptor, or an actor, is in it. */
-static int op_netns(struct call *call)
-{
-	__autoclose int home = open(OWN_NETNS, O_RDONLY | O_CLOEXEC);
-	struct object *netns = new_object(call, 0);
-
-	if (home < 0 || unshare(CLONE_NEWNET))
-		return -errno;
-	set_link_up(&(struct object){ .netdev = "lo" }, true);
-	netns->fd = open(OWN_NETNS, O_RDONLY | O_CLOEXEC);
-	netns->live = netns->fd >= 0;
-	return result_of(setns(home, CLONE_NEWNET));
-}
-
-/* With no @netns, the one that the scenario began in. */
-static int open_netns(const struct call *call, const struct arg *netns)
-{
-	char path[64];
-
-	if (netns)
-		snprintf(path, sizeof(path), "/proc/%d/fd/%d",
-			 call->objects[netns->number].pid,
-			 call->objects[netns->number].fd);
-	else
-		snprintf(path, sizeof(path), "/proc/%d/ns/net", getppid());
-	return open(path, O_RDONLY | O_CLOEXEC);
-}
-
-static int op_move(struct call *call)
-{
-	__autoclose int fd = open_netns(call, arg_at(call, 1));
-
-	return fd < 0 ? -EBADF :
-			set_link(call, IFLA_NET_NS_FD, &fd, sizeof(fd));
-}
-
-static int op_enter(struct call *call)
-{
-	__autoclose int fd = open_netns(call, arg_at(call, 0));
-
-	return fd < 0 ? -EBADF : result_of(setns(fd, CLONE_NEWNET));
-}
-
 static const struct op netdev_ops[] = {
-	{ "dummy +NETDEV", op_dummy, OP_SOILS_NETDEVS },
-	{ "veth +NETDEV +NETDEV", op_veth, OP_SOILS_NETDEVS, .module = "veth" },
-	{ "vlan +NETDEV NETDEV N", op_vlan, OP_SOILS_NETDEVS,
-	  .module = "8021q" },
-	{ "delete NETDEV", op_delete, OP_SOILS_NETDEVS },
 	{ "up NETDEV", op_up, OP_SOILS_NETDEVS },
 	{ "down NETDEV", op_down, OP_SOILS_NETDEVS },
 	{ "mtu NETDEV N", op_mtu, OP_SOILS_NETDEVS },
 	{ "mac NETDEV MAC", op_mac, OP_SOILS_NETDEVS },
-	{ "show NETDEV", op_show, .fields = "state mtu mac" },
+	{ "enslave NETDEV [NETDEV]", op_enslave, OP_SOILS_NETDEVS },
+	{ "active-slave NETDEV NETDEV", op_active_slave, OP_SOILS_NETDEVS },
+	{ "rename-netdev NETDEV WORD", op_rename_netdev, OP_SOILS_NETDEVS },
+	{ "show NETDEV", op_show,
+	  .fields = "name state mtu mac master kind active" },
 	{ "address NETDEV PREFIX [delete]", op_address, OP_SOILS_NETDEVS },
 	{ "neighbour NETDEV ADDR [MAC]", op_neighbour, OP_SOILS_NETDEVS },
-	{ "netns +NETNS", op_netns, OP_SOILS_PROCESS, .config = "NET_NS" },
-	{ "move NETDEV [NETNS]", op_move, OP_SOILS_NETDEVS },
-	{ "enter [NETNS]", op_enter, OP_SOILS_PROCESS },
 	{}
 };
 register_ops(netdev_ops);

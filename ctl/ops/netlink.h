@@ -10,7 +10,7 @@
 struct netlink_request {
 	union {
 		struct nlmsghdr header;
-		char bytes[1024];
+		char bytes[MAX_RAW_BYTES + 64];
 	};
 };
 
@@ -20,7 +20,13 @@ struct nlmsghdr *netlink_begin(struct netlink_request *request, uint16_t type,
 int netlink_talk(int family, struct nlmsghdr *message, mnl_cb_t reader,
 		 void *data);
 
-/* netdev.c, for the device operations. */
+/* An attribute after a header of @offset bytes, or NULL. */
+const struct nlattr *netlink_attr(const struct nlmsghdr *message, size_t offset,
+				  uint16_t type);
+/* An attribute in @nest, or NULL. @nest may be NULL too. */
+const struct nlattr *netlink_nested(const struct nlattr *nest, uint16_t type);
+
+/* netdev.c and newlink.c, for the device operations. */
 int create_dummy(struct call *call, struct object *netdev);
 int add_address(const struct object *netdev, const struct arg *prefix);
 int set_link_up(const struct object *netdev, bool up);

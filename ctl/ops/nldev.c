@@ -49,3 +49,19 @@ int nldev_index(const struct object *device, uint32_t *index)
 	*index = lookup.index;
 	return 0;
 }
+
+int nldev_put_device(struct nlmsghdr *message, const struct object *device)
+{
+	uint32_t index;
+	int err = nldev_index(device, &index);
+
+	if (!err)
+		mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_DEV_INDEX, index);
+	return err;
+}
+
+int nldev_command(struct nlmsghdr *message, const struct object *device)
+{
+	return nldev_put_device(message, device) ?:
+		       netlink_talk(NETLINK_RDMA, message, NULL, NULL);
+}

@@ -9,6 +9,7 @@
 #include "scenario/scenario.h"
 
 #define ENGINE_DIR "/sys/kernel/debug/rxerace"
+#define CONFIGFS_DIR "/sys/kernel/config"
 #define MAX_GROUPS 8
 #define FIELDS_SIZE 1024
 #define OUTPUT_SIZE 4096
@@ -32,6 +33,7 @@ struct group {
  * @gid: with @gid_index, the address that a context's queue pairs use
  * @name: a device's name in the kernel
  * @provider: the driver of a device, or of a context's device
+ * @protocol: with @address, what a target serves or a disk is reached by
  */
 struct object {
 	bool live;
@@ -52,6 +54,8 @@ struct object {
 	char netdev[IFNAMSIZ];
 	bool owns_netdev;
 	const struct provider *provider;
+	const struct protocol *protocol;
+	union address address;
 };
 
 /*
@@ -66,11 +70,21 @@ struct answer {
 	pid_t child;
 };
 
+/* The RDMA core's own settings, which belong to no device. */
+enum core_setting { CORE_NETNS_MODE, CORE_PRIVILEGED_QKEY, CORE_SETTING_COUNT };
+
+/* What one was before a step changed it, in memory that all actors share. */
+struct saved_setting {
+	bool is_saved;
+	bool value;
+};
+
 /* One step being taken. The stack is below 4 GiB, for 32-bit calls. */
 struct call {
 	const struct scenario *scenario;
 	const struct step *step;
 	struct object *objects;
+	struct saved_setting *saved_settings;
 	struct answer *answer;
 	bool compat;
 };
@@ -107,8 +121,11 @@ void unmap_queues(const char *path_prefix);
 bool device_exists(const struct object *device);
 
 /* Ends a run on the stagehand. */
+void detach_all_disks(struct call *call);
+void stop_all_targets(struct call *call);
 void remove_all_devices(struct call *call);
 void delete_all_netdevs(struct call *call);
+void restore_core_settings(struct call *call);
 void unload_soiled_modules(struct call *call);
 
 #endif

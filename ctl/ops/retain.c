@@ -4,11 +4,16 @@
  * and raw commands would enter the kernel by another path than real programs
  * do. So the program has its own free() and munmap(), to which the loader binds
  * the library. What they keep goes with the actors' process, after each run.
+ * Nor can it be told to use the write() ABI, so ioctl() is here too.
  *
  * They are weak, so that a sanitizer that is linked in has its way.
  */
 #include <dlfcn.h>
+#include <errno.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
+#include <stdarg.h>
 #include <stdlib.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -47,4 +52,19 @@ __interposed int munmap(void *addr, size_t len)
 		return 0;
 	own.unmapped = true;
 	return (int)syscall(SYS_munmap, addr, len);
+}
+
+__interposed int ioctl(int fd, unsigned long request, ...)
+{
+	va_list args;
+	void *argument;
+
+	if (own.ioctls && request == RDMA_VERBS_IOCTL) {
+		errno = ENOTTY;
+		return -1;
+	}
+	va_start(args, request);
+	argument = va_arg(args, void *);
+	va_end(args);
+	return (int)syscall(SYS_ioctl, fd, request, argument);
 }

@@ -9,11 +9,13 @@
  * struct retention - what becomes of one thread's calls
  * @heap: free() does nothing
  * @mappings: munmap() does nothing
+ * @ioctls: the verbs ioctl() fails, as on a kernel that has only write()
  * @unmapped: set by each munmap() that is not held back
  */
 struct retention {
 	bool heap;
 	bool mappings;
+	bool ioctls;
 	bool unmapped;
 };
 

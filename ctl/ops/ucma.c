@@ -8,7 +8,6 @@
 #include "ops/ucma.h"
 
 #define UNMAPPED_ADDRESS 8
-#define MAX_COMMAND_SIZE 512
 
 enum system_call {
 	CALL_OPEN,
@@ -103,7 +102,7 @@ int ucma_write(struct call *call, int fd, uint32_t command, const void *in,
 {
 	struct {
 		struct rdma_ucm_cmd_hdr header;
-		char body[MAX_COMMAND_SIZE];
+		char body[MAX_RAW_BYTES];
 	} message = { { command, in_size, out_size }, {} };
 	int result;
 
@@ -161,4 +160,12 @@ uint64_t ucma_response(struct call *call, void *buffer)
 {
 	return has_flag(call, "response") ? UNMAPPED_ADDRESS :
 					    (uintptr_t)buffer;
+}
+
+uint16_t ucma_port_space(const struct arg *choice)
+{
+	static const uint16_t port_spaces[] = { RDMA_PS_TCP, RDMA_PS_UDP,
+						RDMA_PS_IB, RDMA_PS_IPOIB };
+
+	return port_spaces[choice->number];
 }

@@ -11,6 +11,9 @@
 #include <rdma/rdma_user_cm.h>
 
 #define RESPONSE " [response=unmapped]"
+#define PORT_SPACES "tcp|udp|ib|ipoib"
+#define DEFAULT_TIMEOUT_MS 2000
+#define NO_ID UINT32_MAX
 
 /* Each returns a negative errno on failure. */
 int ucma_open(struct call *call);
@@ -33,5 +36,7 @@ uint64_t ucma_uid(struct call *call, const struct object *object);
 const char *ucma_uid_owner(struct call *call, uint64_t uid);
 /* @buffer's address, or a bad one after response=unmapped. */
 uint64_t ucma_response(struct call *call, void *buffer);
+/* The port space that a choice among PORT_SPACES stands for. */
+uint16_t ucma_port_space(const struct arg *choice);
 
 #endif

@@ -7,10 +7,15 @@
 
 #include "ops/ops.h"
 
+#define UVERBS_DIR "/dev/infiniband/"
 #define PORT 1
-#define ALL_ACCESS                                          \
-	(IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE | \
-	 IBV_ACCESS_REMOTE_READ | IBV_ACCESS_REMOTE_ATOMIC)
+#define QUEUE_DEPTH 16
+/* The one that rdma_cm gives its UDP port space. */
+#define QKEY 0x01234567
+#define REMOTE_ACCESS                                       \
+	(IBV_ACCESS_REMOTE_WRITE | IBV_ACCESS_REMOTE_READ | \
+	 IBV_ACCESS_REMOTE_ATOMIC)
+#define ALL_ACCESS (IBV_ACCESS_LOCAL_WRITE | REMOTE_ACCESS)
 
 /*
  * True if each object that the step uses has its library handle. One that has
@@ -24,6 +29,18 @@ void *verbs_at(const struct call *call, size_t index);
 const struct object *context_of(const struct object *object);
 union ibv_gid gid_of_address(const union address *address);
 struct ibv_ah_attr path_to(const struct object *from, const void *gid);
+/*
+ * Records the result of the library call that made the step's first argument.
+ * If its context was closed meanwhile, it has gone with that.
+ */
+int verbs_made(struct call *call, void *handle);
+
+/* verbs_destroy.c. The object forgets the number, which may be given again. */
+int close_own_descriptor(struct object *object);
+
+/* uverbs.c */
+int create_unmapped_cq(struct call *call, int entries);
+int destroy_by_write(const struct call *call, const struct object *object);
 
 /* queue.c */
 struct queue *queue_create(void);

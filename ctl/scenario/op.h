@@ -18,6 +18,8 @@
 #define OP_SOILS_MODULE BIT(4)
 /* Its result may depend on the size of a GID table. */
 #define OP_SEES_GIDS BIT(5)
+/* The kernel polls during it, for longer than settling waits. */
+#define OP_SLEEPS BIT(6)
 
 /* The steps that the runner takes itself. */
 enum control {

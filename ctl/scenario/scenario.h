@@ -58,6 +58,7 @@ enum object_kind {
 	OBJECT_MAP,
 	OBJECT_UMAD,
 	OBJECT_TARGET,
+	OBJECT_DISK,
 	OBJECT_KIND_COUNT,
 };
 

@@ -34,6 +34,7 @@ static const struct {
 	[OBJECT_MAP] = { "MAP", "a mapping" },
 	[OBJECT_UMAD] = { "UMAD", "a umad descriptor" },
 	[OBJECT_TARGET] = { "TARGET", "a storage target" },
+	[OBJECT_DISK] = { "DISK", "a remote disk" },
 };
 
 static int kind_by_type(const char *type)
@@ -48,7 +49,8 @@ static int kind_by_type(const char *type)
 static bool is_global(enum object_kind kind)
 {
 	return kind == OBJECT_DEV || kind == OBJECT_NETDEV ||
-	       kind == OBJECT_NETNS || kind == OBJECT_TARGET;
+	       kind == OBJECT_NETNS || kind == OBJECT_TARGET ||
+	       kind == OBJECT_DISK;
 }
 
 static int check_kernel_name(struct parser *parser, const char *name)

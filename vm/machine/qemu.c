@@ -26,7 +26,8 @@
 	"panic_print=32 panic_console_replay=1 reboot=t nokaslr audit=0 "      \
 	"mitigations=off no_timer_check cryptomgr.notests dummy.numdummies=0 " \
 	"rcupdate.rcu_expedited=1 rcutree.jiffies_till_first_fqs=0 "           \
-	"workqueue.cpu_intensive_thresh_us=0 "                                 \
+	"workqueue.cpu_intensive_thresh_us=0 bonding.max_bonds=0 "             \
+	"rtrs_server.sess_queue_depth=8 brd.rd_nr=1 "                          \
 	"rcutree.jiffies_till_next_fqs=1 rdinit=/init rxerace_guest=1"
 
 /* The x86-64-v2 baseline, which some distributions' libraries assume. */
