@@ -2,10 +2,8 @@
 /* Searching a GID table. This uses sysfs, so the device need not be open. */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "ops/verbs.h"
 #include "util/file.h"
@@ -16,44 +14,49 @@
 static int read_entry(const struct object *device, const char *directory,
 		      int index, char text[TEXT_SIZE])
 {
-	__autoclose int fd = -1;
 	char path[128];
 
 	snprintf(path, sizeof(path), "/sys/class/infiniband/%s/ports/%d/%s/%d",
 		 device->name, PORT, directory, index);
-	memset(text, 0, TEXT_SIZE);
-	fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (fd < 0 || read(fd, text, TEXT_SIZE - 1) < 0)
-		return -errno;
-	text[strcspn(text, "\n")] = '\0';
-	return 0;
+	return read_from_path(path, text, TEXT_SIZE);
 }
 
 /* The search ends with ENOENT at the first index that has no file. */
-static int op_has_gid(struct call *call)
+int find_gid(const struct object *device, const union address *address)
 {
-	const union ibv_gid wanted = gid_of_address(&arg_at(call, 1)->address);
-	const struct object *device = object_at(call, 0);
-	char text[TEXT_SIZE];
+	const union ibv_gid wanted = gid_of_address(address);
 
-	if (!*device->name || !device_exists(device))
-		return -ENODEV;
 	for (int index = 0;; index++) {
+		char text[TEXT_SIZE];
 		int err = read_entry(device, "gids", index, text);
 		union ibv_gid gid;
 
 		if (err)
 			return err;
-		if (inet_pton(AF_INET6, text, &gid) != 1 ||
-		    memcmp(gid.raw, wanted.raw, sizeof(gid.raw)))
-			continue;
-		err = read_entry(device, "gid_attrs/ndevs", index, text);
-		set_field(call, "netdev", "%s", err ? "none" : text);
-		return 0;
+		if (inet_pton(AF_INET6, text, &gid) == 1 &&
+		    !memcmp(gid.raw, wanted.raw, sizeof(gid.raw)))
+			return index;
 	}
 }
 
-static const struct op gid_ops[] = { { "has-gid DEV ADDR", op_has_gid,
-				       .fields = "netdev" },
-				     {} };
+static int op_has_gid(struct call *call)
+{
+	const struct object *device = object_at(call, 0);
+	char netdev[TEXT_SIZE] = "none";
+	int index;
+
+	if (!*device->name || !device_exists(device))
+		return -ENODEV;
+	index = find_gid(device, &arg_at(call, 1)->address);
+	if (index < 0)
+		return index;
+	read_entry(device, "gid_attrs/ndevs", index, netdev);
+	set_field(call, "netdev", "%s", netdev);
+	return 0;
+}
+
+static const struct op gid_ops[] = {
+	{ "has-gid DEV ADDR", op_has_gid, .fields = "netdev" },
+	{},
+};
 register_ops(gid_ops);

@@ -21,11 +21,13 @@ int read_message_flags(const struct call *call,
 
 static int message_flags(const struct call *call)
 {
-	static const struct message_flag named[] = { { "nowait", MSG_DONTWAIT },
-						     { "oob", MSG_OOB },
-						     { "peek", MSG_PEEK },
-						     { "all", MSG_WAITALL },
-						     {} };
+	static const struct message_flag named[] = {
+		{ "nowait", MSG_DONTWAIT },
+		{ "oob", MSG_OOB },
+		{ "peek", MSG_PEEK },
+		{ "all", MSG_WAITALL },
+		{},
+	};
 
 	return read_message_flags(call, named);
 }

@@ -2,7 +2,6 @@
 /* Making a target from its protocol's settings, and taking it down again. */
 #include <arpa/inet.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -61,18 +60,6 @@ char *expand(char *text, const char *pattern, const struct object *object)
 		used += strlen(text + used);
 	}
 	return text;
-}
-
-int read_attribute(const char *path, char *text)
-{
-	__autoclose int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t len = fd < 0 ? -1 : read(fd, text, TARGET_TEXT_SIZE - 1);
-
-	if (len < 0)
-		return -errno;
-	text[len] = '\0';
-	text[strcspn(text, "\n")] = '\0';
-	return 0;
 }
 
 struct object *new_endpoint(struct call *call, const struct protocol *protocol)
@@ -199,5 +186,8 @@ void stop_all_targets(struct call *call)
 			stop_target(&call->objects[i]);
 }
 
-static const struct op target_ops[] = { { "stop TARGET", op_stop }, {} };
+static const struct op target_ops[] = {
+	{ "stop TARGET", op_stop },
+	{},
+};
 register_ops(target_ops);

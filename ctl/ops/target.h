@@ -65,8 +65,6 @@ char *expand(char *text, const char *pattern, const struct object *object);
 /* The step's first argument, with its second as the address; NULL if in use. */
 struct object *new_endpoint(struct call *call, const struct protocol *protocol);
 int start_target(struct object *target);
-/* Reads a small file of the kernel's, without its newline. */
-int read_attribute(const char *path, char *text);
 
 /* target_disk.c */
 int attach_disk(struct call *call, const struct protocol *protocol);

@@ -11,13 +11,15 @@
 #define SESSION "rxerace-$N"
 #define CONTROL "/sys/class/rnbd-client/ctl"
 #define DEVICE CONTROL "/devices/*@" SESSION
+#define PATHS "/sys/class/rtrs-client/" SESSION "/paths"
 #define MAP_REQUEST \
 	"sessname=" SESSION " dest_port=$P path=ip:$H device_path=" EXPORT
 
 /* The server listens from when it is loaded, and opens any path it is sent. */
-static const struct setting rnbd_settings[] = { { SETTING_LINK, EXPORT,
-						  "ram0" },
-						{} };
+static const struct setting rnbd_settings[] = {
+	{ SETTING_LINK, EXPORT, "ram0" },
+	{},
+};
 
 static int rnbd_attach(struct call *call, struct object *disk)
 {
@@ -49,7 +51,7 @@ static int rnbd_reset(const struct object *disk)
 {
 	char path[TARGET_TEXT_SIZE];
 
-	return find_file(path, "/sys/class/rtrs-client/" SESSION "/paths/*/reconnect", disk) ?:
+	return find_file(path, PATHS "/*/reconnect", disk) ?:
 		       write_to_path(path, "1");
 }
 
@@ -80,9 +82,10 @@ static int op_rnbd_map(struct call *call)
 	return attach_disk(call, &rnbd);
 }
 
-static const struct op rnbd_ops[] = { { "rnbd-target +TARGET", op_rnbd_target,
-					.module = "rnbd_server brd" },
-				      { "rnbd-map +DISK ADDR [options=DATA]",
-					op_rnbd_map, .module = "rnbd_client" },
-				      {} };
+static const struct op rnbd_ops[] = {
+	{ "rnbd-target +TARGET", op_rnbd_target, .module = "rnbd_server brd" },
+	{ "rnbd-map +DISK ADDR [options=DATA]", op_rnbd_map,
+	  .module = "rnbd_client" },
+	{},
+};
 register_ops(rnbd_ops);

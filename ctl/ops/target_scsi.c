@@ -85,7 +85,7 @@ static int srp_attach(struct call *call, struct object *disk)
 	uint64_t old_hosts = srp_hosts(), new_hosts;
 	int err;
 
-	read_attribute(SERVICE_GUID, guid);
+	read_from_path(SERVICE_GUID, guid, sizeof(guid));
 	snprintf(
 		pattern, sizeof(pattern),
 		"id_ext=%.18s,ioc_guid=%.18s,dest=$B:$P,initiator_ext=$N,ch_count=1,queue_size=8,max_cmd_per_lun=4",
@@ -158,7 +158,7 @@ static int op_srp_target(struct call *call)
 
 	snprintf(path, sizeof(path), "/sys/class/infiniband/%s/ports/1/gids/0",
 		 object_at(call, 2)->name);
-	if (read_attribute(path, gid))
+	if (read_from_path(path, gid, sizeof(gid)))
 		return -ENODEV;
 	if (target)
 		inet_pton(AF_INET6, gid, target->gid);

@@ -103,7 +103,10 @@ int ucma_write(struct call *call, int fd, uint32_t command, const void *in,
 	struct {
 		struct rdma_ucm_cmd_hdr header;
 		char body[MAX_RAW_BYTES];
-	} message = { { command, in_size, out_size }, {} };
+	} message = {
+		{ command, in_size, out_size },
+		{},
+	};
 	int result;
 
 	if (fd < 0)

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Management datagrams, through /dev/infiniband/umadN. */
-#include <arpa/inet.h>
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -13,9 +12,9 @@
 
 #include "ops/reading.h"
 #include "ops/verbs.h"
+#include "util/file.h"
 
 #define UMADS_SEARCHED 64
-#define GIDS_SEARCHED 64
 #define GSI_QP 1
 #define GSI_QKEY 0x80010000
 #define HOP_LIMIT 64
@@ -56,21 +55,6 @@ struct message {
 	uint8_t body[MAX_MESSAGE_SIZE - sizeof(struct mad_header)];
 };
 
-/* Allocates nothing: a parked actor may hold the mmap lock. */
-static bool read_line(const char *path, char *line, size_t size)
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t len;
-
-	if (fd < 0)
-		return false;
-	len = read(fd, line, size - 1);
-	close(fd);
-	line[MAX(len, 0)] = '\0';
-	line[strcspn(line, "\n")] = '\0';
-	return len > 0;
-}
-
 static int find_umad(const struct object *device)
 {
 	char path[64], name[64];
@@ -78,28 +62,11 @@ static int find_umad(const struct object *device)
 	for (int i = 0; i < UMADS_SEARCHED; i++) {
 		snprintf(path, sizeof(path),
 			 "/sys/class/infiniband_mad/umad%d/ibdev", i);
-		if (read_line(path, name, sizeof(name)) &&
+		if (!read_from_path(path, name, sizeof(name)) &&
 		    streq(name, device->name))
 			return i;
 	}
 	return -ENODEV;
-}
-
-static int find_gid(const struct object *device, const union address *address)
-{
-	union ibv_gid wanted = gid_of_address(address), gid;
-	char path[80], text[INET6_ADDRSTRLEN];
-
-	for (int i = 0; i < GIDS_SEARCHED; i++) {
-		snprintf(path, sizeof(path),
-			 "/sys/class/infiniband/%s/ports/%d/gids/%d",
-			 device->name, PORT, i);
-		if (read_line(path, text, sizeof(text)) &&
-		    inet_pton(AF_INET6, text, gid.raw) == 1 &&
-		    !memcmp(gid.raw, wanted.raw, sizeof(gid.raw)))
-			return i;
-	}
-	return -EADDRNOTAVAIL;
 }
 
 static int op_umad(struct call *call)
@@ -113,7 +80,7 @@ static int op_umad(struct call *call)
 	umad->gid_index =
 		find_gid(object_at(call, 1), &arg_at(call, 2)->address);
 	if (umad->gid_index < 0)
-		return umad->gid_index;
+		return -EADDRNOTAVAIL;
 	snprintf(path, sizeof(path), "/dev/infiniband/umad%d", number);
 	umad->fd = open(path, O_RDWR | O_CLOEXEC);
 	if (umad->fd < 0)
@@ -250,14 +217,13 @@ static void describe(struct call *call, const struct message *message,
 		     size_t size)
 {
 	const struct mad_header *header = &message->header;
+	int error = (int)message->envelope.status;
 	size_t shown = MIN((size_t)number_option(call, "show", 0),
 			   size - sizeof(*header));
 
 	set_field(call, "agent", "%u", message->envelope.id);
-	if (message->envelope.status)
-		set_field(call, "error", "%s",
-			  errno_name((int)message->envelope.status) ?:
-								      "unknown");
+	if (error)
+		set_field(call, "error", "%s", errno_name(error) ?: "unknown");
 	set_field(call, "class", "0x%x", header->class);
 	set_field(call, "method", "0x%x", header->method);
 	set_field(call, "status", "0x%x", be16toh(header->status));

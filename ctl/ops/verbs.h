@@ -38,6 +38,9 @@ int verbs_made(struct call *call, void *handle);
 /* verbs_destroy.c. The object forgets the number, which may be given again. */
 int close_own_descriptor(struct object *object);
 
+/* gids.c. Returns the address's index in the GID table, or a negative errno. */
+int find_gid(const struct object *device, const union address *address);
+
 /* uverbs.c */
 int create_unmapped_cq(struct call *call, int entries);
 int destroy_by_write(const struct call *call, const struct object *object);

@@ -179,6 +179,18 @@ int write_to_path(const char *path, const char *text)
 	return fd < 0 || write(fd, text, strlen(text)) < 0 ? -errno : 0;
 }
 
+int read_from_path(const char *path, char *line, size_t size)
+{
+	__autoclose int fd = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t len = fd < 0 ? -1 : read(fd, line, size - 1);
+
+	if (len < 0)
+		return -errno;
+	line[len] = '\0';
+	line[strcspn(line, "\n")] = '\0';
+	return 0;
+}
+
 int write_file(const char *path, const void *data, size_t len, mode_t mode)
 {
 	__autofree char *draft = xasprintf("%s.%d~", path, getpid());

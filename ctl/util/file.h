@@ -23,6 +23,8 @@ int try_read_file(const char *path, struct buf *contents);
 int write_all(int fd, const void *data, size_t len);
 /* One write in place, as a kernel file needs. Silent; returns -errno. */
 int write_to_path(const char *path, const char *text);
+/* Likewise reads its first line. Allocates nothing, so an actor may call it. */
+int read_from_path(const char *path, char *line, size_t size);
 
 int read_file(const char *path, struct buf *contents);
 /*
