@@ -31,6 +31,12 @@ admin:  wait                            -> ok
 *title* _TEXT_
 	What *rxerace list* shows.
 
+*area* _NAME_
+	The part of the stack that it tests, for *--area*.
+
+*fix* _COMMIT_ ("_SUBJECT_")
+	The commit that fixed its bug.
+
 *bug* [_FLAVOR_:] _TITLE_
 	The kernel report that counts as reproducing. It may be repeated, and may
 	use \*. A title that only KASAN, KMSAN, lockdep or kmemleak can give
@@ -47,7 +53,7 @@ admin:  wait                            -> ok
 	depends on, such as *init*, are refused. With *--here*, the scenario is
 	skipped unless _/proc/cmdline_ has them.
 
-*device* _NAME_ _ADDRESS_/_PREFIX_
+*device* _NAME_ _ADDRESS_/_PREFIX_ [*type=rxe*|*type=siw*]
 	An RDMA device that exists from the start.
 
 *point* _NAME_ [*return*] _FUNCTION_ [_CLAUSE_...]

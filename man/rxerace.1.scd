@@ -36,6 +36,9 @@ folder of files.
 	Remove the device at every point that the scenario passes. Each finding
 	is written under *--out* as a scenario.
 
+*coverage* [_SCENARIO_...]
+	Show how many functions of each RDMA module the workloads reach.
+
 *triage* [_REPORT_]
 	Find or draft a scenario for a syzbot mail or a console log.
 
@@ -49,7 +52,7 @@ folder of files.
 	Check scenarios for errors, with no guest.
 
 *list* [_SCENARIO_...]
-	List scenarios with their titles.
+	List scenarios, each with its area, fix, flavor and title.
 
 *shell* [*--* _COMMAND_...]
 	Open a shell, or run a command, in a guest that has the modules loaded,
@@ -93,7 +96,11 @@ folder of files.
 	bug back.
 
 *--stock-rxe*
-	Use the kernel's own _rdma_rxe.ko_, which has no device points.
+	Use the kernel's own rxe and siw, which have no device points.
+
+*--module* _NAME_
+	For *shell* and *points*: build this module if the kernel lacks it. May be
+	repeated.
 
 *--cpus* _N_
 	CPUs in the guest. The default is 2.
@@ -117,6 +124,13 @@ folder of files.
 	_rxerace.ko_, and may crash that kernel.
 
 ## What to run
+
+*--area* _NAME_
+	Take only the scenarios of this area. May be repeated.
+
+*--functions* _MODULE_
+	For *coverage*: list this module's functions too, each with the workloads
+	that reach it. May be repeated.
 
 *--repeat* _N_
 	Run each scenario _N_ times.
