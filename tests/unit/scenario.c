@@ -62,7 +62,7 @@ static void the_contract_example(void **state)
 		scenario_names_bug(scenario, "WARNING in rdma_resolve_addr2"));
 	assert_string_equal(scenario->points.v->under, "rdma_resolve_addr");
 	assert_true(scenario->steps.v->is_setup);
-	assert_int_equal(resolve->line, 7);
+	assert_int_equal(resolve->line, 8);
 	assert_int_equal(step_arg(resolve, 2)->address.v4.sin_addr.s_addr,
 			 htonl(0xc0000202));
 	assert_true(step_allows(resolve, OUTCOME_PARKED));
@@ -156,6 +156,15 @@ static void errors_name_line_and_cause(void **state)
 		{ DEVICE "actor a 32-bit\na: context c r0",
 		  "*32-bit actor cannot*" },
 		{ "needs flavor tsan", "*no flavor 'tsan'*" },
+		{ "area cm\narea rxe", "x.race:2: a second area" },
+		{ "fix 1234567\nfix 89abcde", "x.race:2: a second fix" },
+		{ "device r0 type=mlx5", "*expected rxe|siw, not 'mlx5'" },
+		{ "a: create id tcp\na: cm-raw id 1 0a0",
+		  "x.race:2: expected*hexadecimal*" },
+		{ DEVICE "a: context c r0\na: channel ch c\na: close ch",
+		  "x.race:4: *; use 'destroy'" },
+		{ DEVICE "a: context c r0\na: destroy c",
+		  "x.race:3: *; use 'close'" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
@@ -210,6 +219,22 @@ static void bugs_and_needs(void **state)
 	assert_string_equal(step_arg(step, 3)->text, "x -> \"y\"");
 	assert_string_equal(step->text,
 			    "run sh -c \"a # b\" \"x -> \\\"y\\\"\"");
+}
+
+static void areas_fixes_and_bytes(void **state)
+{
+	__autoscenario struct scenario *scenario =
+		scenario_parse("x", "Area\tcm # why\n"
+				    "fix 0123456789ab (\"RDMA/cma: Don't\")\n"
+				    "a: create id tcp\n"
+				    "a: cm-raw id 1 0x0A_00ff\n");
+	const struct arg *body = step_arg(&scenario->steps.v[1], 2);
+
+	assert_string_equal(scenario->area, "cm");
+	assert_string_equal(scenario->fix,
+			    "0123456789ab (\"RDMA/cma: Don't\")");
+	assert_int_equal(body->number, 3);
+	assert_memory_equal(body->bytes, "\x0a\x00\xff", 3);
 }
 
 static void a_bad_pointer_may_fault_in_any_way(void **state)
@@ -485,6 +510,7 @@ int main(void)
 		cmocka_unit_test(errors_name_line_and_cause),
 		cmocka_unit_test(limits_are_refused),
 		cmocka_unit_test(bugs_and_needs),
+		cmocka_unit_test(areas_fixes_and_bytes),
 		cmocka_unit_test(a_false_arrow_is_named),
 		cmocka_unit_test(steps_that_check_less_draw_a_warning),
 		cmocka_unit_test(boot_lines_become_kernel_options),
