@@ -141,8 +141,8 @@ static int op_disk_read(struct call *call)
 static const struct op disk_ops[] = {
 	{ "disk-write DISK DATA [blocks=N]", op_disk_write },
 	{ "disk-read DISK [blocks=N]", op_disk_read, .fields = "data" },
-	{ "disk-reset DISK", op_disk_reset },
-	{ "disk-detach DISK", op_disk_detach },
+	{ "disk-reset DISK", op_disk_reset, OP_SLEEPS },
+	{ "disk-detach DISK", op_disk_detach, OP_SLEEPS },
 	{}
 };
 register_ops(disk_ops);
