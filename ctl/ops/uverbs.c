@@ -122,9 +122,7 @@ static int send_method(const struct object *context, uint16_t object,
 	message.header.object_id = object;
 	message.header.method_id = method;
 	message.header.num_attrs = size / sizeof(struct ib_uverbs_attr);
-	message.header.driver_id = streq(context->provider->link_type, "siw") ?
-					   RDMA_DRIVER_SIW :
-					   RDMA_DRIVER_RXE;
+	message.header.driver_id = context->provider->driver_id;
 	memcpy(message.room + sizeof(message.header), attributes, size);
 	return result_of(ioctl(context->fd, RDMA_VERBS_IOCTL, &message));
 }
@@ -161,6 +159,31 @@ int create_unmapped_cq(struct call *call, int entries)
 	cq->offset = ring.offset;
 	cq->size = ring.size;
 	cq->live = !err && context->live;
+	return err;
+}
+
+/* The library's rxe driver refuses this without asking the kernel. */
+static int op_move_mr(struct call *call)
+{
+	struct object *mr = object_at(call, 0), *pd = object_at(call, 1);
+	struct ib_uverbs_rereg_mr_resp out;
+	struct ib_uverbs_rereg_mr in = {
+		.response = (uintptr_t)&out,
+		.mr_handle = handle_of(call, mr),
+		.flags = IBV_REREG_MR_CHANGE_PD,
+		.pd_handle = handle_of(call, pd),
+		.access_flags = number_option(call, "access", 0),
+	};
+	int err;
+
+	if (!verbs_at(call, 0) || !verbs_at(call, 1))
+		return -EBADF;
+	if (has_flag(call, "access"))
+		in.flags |= IBV_REREG_MR_CHANGE_ACCESS;
+	err = send_command(context_of(mr), IB_USER_VERBS_CMD_REREG_MR, &in,
+			   sizeof(in), sizeof(out));
+	if (!err)
+		mr->parent = pd;
 	return err;
 }
 
@@ -327,6 +350,7 @@ static int op_uverbs_ioctl(struct call *call)
 }
 
 static const struct op uverbs_ops[] = {
+	{ "move-mr MR PD [access=N]", op_move_mr },
 	{ "mmap +MAP CQ", op_mmap },
 	{ "destroy-handle PD|MR|MW|CQ|CHANNEL|SRQ|QP|AH [abi=write|ioctl]",
 	  op_destroy_handle },

@@ -34,21 +34,6 @@ static int op_mr(struct call *call)
 	return err;
 }
 
-static int op_move_mr(struct call *call)
-{
-	int changes = IBV_REREG_MR_CHANGE_PD;
-
-	if (!verbs_at(call, 0) || !verbs_at(call, 1))
-		return -EBADF;
-	if (has_flag(call, "access"))
-		changes |= IBV_REREG_MR_CHANGE_ACCESS;
-	if (ibv_rereg_mr(verbs_at(call, 0), changes, verbs_at(call, 1), NULL, 0,
-			 (int)number_option(call, "access", 0)))
-		return -errno;
-	object_at(call, 0)->parent = object_at(call, 1);
-	return 0;
-}
-
 static int op_mw(struct call *call)
 {
 	struct ibv_mw *mw;
@@ -126,7 +111,6 @@ static int op_peek(struct call *call)
 
 static const struct op memory_ops[] = {
 	{ "mr +MR PD [size=N] [data=DATA] [access=N]", op_mr },
-	{ "move-mr MR PD [access=N]", op_move_mr },
 	{ "peek MR [offset=N] [grh]", op_peek, .fields = "data" },
 	{ "mw +MW PD [type=N]", op_mw },
 	{ "bind-mw MW QP MR [offset=N] [length=N] [access=N]", op_bind_mw },
