@@ -31,13 +31,15 @@ function type_of(parameter)
 	return parameter
 }
 
+# If the core passes an object that has been freed, KASAN must find the
+# provider's access to it, and not ours.
 function device_of(type)
 {
 	if (type ~ /struct ib_device \*/)
 		return "a1"
 	if (type ~ /struct rdma_user_mmap_entry \*/)
 		return "a1->ucontext->device"
-	return "a1->device"
+	return "READ_ONCE_NOCHECK(a1->device)"
 }
 
 # A post that fails must name the first work request that it did not take.
