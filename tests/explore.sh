@@ -87,7 +87,7 @@ each_recipe_is_a_scenario() {
 
 bad_input() {
 	rx 2 explore resolve-addr-removal
-	grep -q 'resolve-addr-removal.race:4: .*no points' "$TMP/err"
+	grep -q 'resolve-addr-removal.race:5: .*no points' "$TMP/err"
 	rx 2 explore resolve --with 'leave di 239.1.1.1'
 	grep -q "no object named 'di'" "$TMP/err"
 }

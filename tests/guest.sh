@@ -53,6 +53,16 @@ lists_points() {
 	rx 2 points cma_iboe_join_multicast
 }
 
+shell_has_siw() {
+	guest_shell --module siw -- sh -ec 'rdma link add siw0 type siw netdev rxe0
+		ibv_devinfo -d siw0 | grep iWARP'
+}
+
+siw_on_the_oldest_kernel() {
+	rx 0 run --kernel debian-6.1 --format json "$TOP/tests/guest/siw.race"
+	all_are clean 1
+}
+
 for scenario in "$TOP"/tests/guest/*.race; do
 	check "$(basename "$scenario" .race)" is_clean "$scenario"
 done
@@ -64,4 +74,6 @@ check "the debugfs files" in_guest debugfs.sh
 check "rdma, ibv_devinfo, rping, ib_send_bw and --here" in_guest tools.sh
 check "a killed runner leaves nothing parked" in_guest killed-runner.sh
 check "the shell's exit status, and a read-only host" shell_status
+check "siw in the shell" shell_has_siw
+check "siw on 6.1" siw_on_the_oldest_kernel
 check "points" lists_points

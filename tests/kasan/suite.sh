@@ -1,17 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Everything on a plain KASAN kernel, where our own mistakes would show.
+# The regression scenarios and the engine's tests on a plain KASAN kernel, where
+# our own mistakes would show. long/kasan.sh has the other operations.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 only_the_open_bugs() {
+	mapfile -t engine < <(grep -lE '^(point|order) |: +(hold|first|last)\b' "$TOP"/tests/guest/*.race |
+		grep -v '/target-[^/]*$')
 	cat > "$TMP/known" <<- EOF
 		resolve-addr-removal      WARNING in rdma_resolve_addr
 		resolve-addr-removal-rds  WARNING in rdma_resolve_addr
 		rds-accept-lock-order     possible deadlock in rds_trans_get_preferred
 		rds                       possible deadlock in rds_trans_get_preferred
 	EOF
-	rx 0 run -j 2 --flavor kasan --known "$TMP/known" --format json "$TOP/tests/races" "$TOP/tests/guest"
+	rx 0 run -j 2 --flavor kasan --known "$TMP/known" --format json "$TOP/tests/races" "${engine[@]}"
 	holds '[.results[] | select(.verdict != "clean").known] == ["open", "open", "open", "open"]'
 	holds 'all(.results[] | select(.scenario | test("^resolve-addr|^rds-accept")); .verdict == "reproduced")'
 	holds '[.results[] | select(.blind).blind] | unique == ["KMSAN"]'

@@ -1,7 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Each scenario fails with its bug put back, and triage knows the report.
-# suite.sh has the kernel that passes.
+# A scenario fails with its bug put back, and triage knows the report. suite.sh has
+# the kernel that passes. Each un-fix costs a build and a boot, so this tries some
+# from every area, and long/proofs.sh tries them all.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -21,8 +22,25 @@ fails_unfixed() {
 	fi
 }
 
-mapfile -t names < <("$RXERACE" list --format json | jq -r '.scenarios[] | select(.unfix and .flavor != "kmsan").scenario')
-check "there are un-fixes to try" test ${#names[@]} -gt 0
+each_applies() {
+	local patch
+
+	for patch in "$TOP"/tests/races/*.unfix.patch; do
+		patch --dry-run --force --fuzz 0 -p 1 -d "$KERNEL_SOURCE" -o /dev/null < "$patch"
+	done
+}
+
+each_area_is_tried() {
+	rx 0 list --format json "${names[@]}"
+	holds "[.scenarios[].area] | unique == $("$RXERACE" list --format json | jq -c '[.scenarios[].area] | unique')"
+}
+
+names=(mcast-destroy-gid-leak mcast-double-join-bad-response mcast-join-vs-leave neigh-update-twice
+	ucma-reject-unfinished-id query-port-vs-netdev-delete sidr-id-freed-in-tree
+	siw-destroy-qp-still-referenced mcast-attach-add-fails mmap-vs-destroy-cq
+	nvmet-release-vs-removal rds-route-failure channel-closed-before-commit)
+check "each un-fix applies" each_applies
+check "an un-fix of each area is tried" each_area_is_tried
 for name in "${names[@]}"; do
 	check "$name fails un-fixed" fails_unfixed "$name"
 done
