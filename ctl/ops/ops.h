@@ -71,7 +71,11 @@ struct answer {
 };
 
 /* The RDMA core's own settings, which belong to no device. */
-enum core_setting { CORE_NETNS_MODE, CORE_PRIVILEGED_QKEY, CORE_SETTING_COUNT };
+enum core_setting {
+	CORE_NETNS_MODE,
+	CORE_PRIVILEGED_QKEY,
+	CORE_SETTING_COUNT
+};
 
 /* What one was before a step changed it, in memory that all actors share. */
 struct saved_setting {
