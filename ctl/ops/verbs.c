@@ -234,7 +234,7 @@ static int op_qp(struct call *call)
 	struct ibv_qp *qp;
 	int err;
 
-	if (!verbs_usable(call, 1) || !init.send_cq)
+	if (!verbs_usable(call, 1) || !init.pd || !init.send_cq)
 		return -EBADF;
 	if (has_flag(call, "atomic-write")) {
 		init.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
