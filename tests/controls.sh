@@ -78,7 +78,7 @@ atomic_with_one_cpu() {
 syntax_error() {
 	sed 's/parked at bound/parked at bund/' ../races/resolve-addr-removal.race > "$TMP/bad.race"
 	XDG_CACHE_HOME=$TMP/cache rx 2 run mcast-join-qkey "$TMP/bad.race"
-	grep -qxF "$TMP/bad.race:7: no point named 'bund' (did you mean 'bound'?)" "$TMP/err"
+	grep -qxF "$TMP/bad.race:8: no point named 'bund' (did you mean 'bound'?)" "$TMP/err"
 	[ ! -e "$TMP/cache" ]
 	[ ! -s "$TMP/out" ]
 	rx 2 check "$TMP/bad.race"

@@ -92,9 +92,10 @@ bad_input() {
 	grep -q "no object named 'di'" "$TMP/err"
 }
 
+# A name with no underscore, such as strlen, is no hint.
 knows_no_bug() {
 	awk '$1 == "point" { print $3 == "return" ? $4 : $3 } $1 == "bug" { print $NF }' "$TOP"/tests/races/*.race |
-		tr -d '*' | sort -u > "$TMP/functions"
+		tr -d '*' | grep _ | sort -u > "$TMP/functions"
 	expect_status 1 grep -rwFf "$TMP/functions" "$TOP/ctl/explore" "$TOP/ctl/proof" "$TOP/ctl/cmd/explore.c"
 }
 

@@ -50,7 +50,7 @@ the_race_is_drawn() {
 	has "$(cards 3)" "remove r0|removing r0|blocked in cma_remove_one|wait"
 	has "//tr[.//code='remove r0']/td[3]/@class" park
 	has "//tr[.//div[@class='box report']]/td[4]/@class" block
-	has "//div[@class='box report']/small/text()" "during line 10"
+	has "//div[@class='box report']/small/text()" "during line 9"
 	has "normalize-space(//div[@class='box block']/details[not(@open)]/pre)" \
 		"cma_remove_one disable_device"
 }

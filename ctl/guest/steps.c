@@ -171,6 +171,18 @@ static void await_worker(struct runner *runner, const struct step *step)
 	}
 }
 
+/* A resume goes on with the operation that its actor last began. */
+static bool may_sleep_long(const struct runner *runner, const struct step *step)
+{
+	const struct step *begun = step;
+
+	if (step->op->control == CONTROL_RESUME)
+		while (begun > runner->scenario->steps.v &&
+		       (begun->actor != step->actor || !begun->op->run))
+			begun--;
+	return begun->actor == step->actor && begun->op->flags & OP_SLEEPS;
+}
+
 static struct outcome await_end(struct runner *runner, const struct step *step)
 {
 	bool patient = step->op->control == CONTROL_WAIT && step->outcomes.n;
@@ -194,7 +206,7 @@ static struct outcome await_end(struct runner *runner, const struct step *step)
 	while (patient && is_pending(step, &got) && !step_expects(step, &got) &&
 	       keep_waiting(runner, since))
 		got = outcome_of_step(runner, step);
-	while (step->op->flags & OP_SLEEPS && got.kind == OUTCOME_BLOCKED &&
+	while (may_sleep_long(runner, step) && got.kind == OUTCOME_BLOCKED &&
 	       !step_lists(step, &got) && keep_waiting(runner, since))
 		got = outcome_of_step(runner, step);
 	await_worker(runner, step);

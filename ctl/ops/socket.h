@@ -29,12 +29,12 @@ struct socket_address {
  * @filler: each of its later chunks
  */
 struct socket_message {
+	_Alignas(struct cmsghdr) char control[2 * MAX_RAW_BYTES];
 	struct msghdr header;
 	struct socket_address address;
 	struct iovec chunks[MAX_CHUNKS];
 	char head[CHUNK_SIZE + 1];
 	char filler[CHUNK_SIZE];
-	_Alignas(struct cmsghdr) char control[2 * MAX_RAW_BYTES];
 };
 
 struct message_flag {
