@@ -33,7 +33,8 @@ fixed_races_are_clean() {
 	seen=$("$RXERACE" list --format json "${names[@]}" | jq -c '[.scenarios[] | select(.flavor == "stock").scenario]')
 	rx 0 run --format json "${names[@]}"
 	all_are clean 1
-	holds "[.results[] | select(.blind | not).scenario] == $seen"
+	# Debian's image has one of the kasan flavor's checks, that of lists.
+	holds "[.results[] | select(.blind | not).scenario] - [\"neigh-update-reinits-work\"] == $seen"
 	holds 'all(.results[].audit; .passed and .loaded == [])'
 	holds '.results[] | select(.scenario == "mcast-join-qkey") | .notes[0] | test("--flavor kmsan")'
 }

@@ -183,6 +183,14 @@ static bool may_sleep_long(const struct runner *runner, const struct step *step)
 	return begun->actor == step->actor && begun->op->flags & OP_SLEEPS;
 }
 
+/* A closed netlink socket keeps its namespace until an RCU callback has run. */
+static bool ends_netns(const struct runner *runner, const struct step *step)
+{
+	return step->op == op_find("destroy") &&
+	       runner->scenario->objects.v[step_arg(step, 0)->number].kind ==
+		       OBJECT_NETNS;
+}
+
 static struct outcome await_end(struct runner *runner, const struct step *step)
 {
 	bool patient = step->op->control == CONTROL_WAIT && step->outcomes.n;
@@ -196,7 +204,7 @@ static struct outcome await_end(struct runner *runner, const struct step *step)
 	/* Set-up does not block, and scanning would only slow it down. */
 	if (step->is_setup)
 		mailbox_await(mailbox_of(runner, step->actor), SETUP_SECONDS);
-	settle(runner, deep);
+	settle(runner, deep || ends_netns(runner, step));
 	got = outcome_of_step(runner, step);
 	if (!deep && is_pending(step, &got)) {
 		settle(runner, true);

@@ -10,7 +10,8 @@ const struct detector detectors[DETECTOR_COUNT] = {
 			     TITLES("KMSAN:*") },
 	[DETECTOR_KCSAN] = { "KCSAN", "KCSAN", NONE, TITLES("KCSAN:*") },
 	[DETECTOR_KFENCE] = { "KFENCE", "KFENCE", NONE, TITLES("KFENCE:*") },
-	[DETECTOR_UBSAN] = { "UBSAN", "UBSAN", NONE, TITLES("UBSAN:*") },
+	[DETECTOR_UBSAN] = { "UBSAN", "UBSAN", FLAVOR_KASAN,
+			     TITLES("UBSAN:*") },
 	[DETECTOR_LOCKDEP] = { "lockdep", "PROVE_LOCKING", FLAVOR_KASAN,
 			       TITLES("possible deadlock*",
 				      "inconsistent lock state*",
@@ -30,7 +31,7 @@ const struct detector detectors[DETECTOR_COUNT] = {
 				    TITLES("BUG: sleeping function*") },
 	[DETECTOR_LISTS] = { "DEBUG_LIST", "DEBUG_LIST", FLAVOR_KASAN,
 			     TITLES("BUG: corrupted list*") },
-	[DETECTOR_OBJECTS] = { "DEBUG_OBJECTS", "DEBUG_OBJECTS", NONE,
+	[DETECTOR_OBJECTS] = { "DEBUG_OBJECTS", "DEBUG_OBJECTS", FLAVOR_KASAN,
 			       TITLES("WARNING: ODEBUG*") },
 };
 

@@ -19,6 +19,7 @@ enum flavor report_flavor(const struct report *report)
 	case REPORT_ATOMIC_SLEEP:
 	case REPORT_LIST:
 	case REPORT_LEAK:
+	case REPORT_UBSAN:
 	/* No flavor has these two, but KASAN sees the harm that they warn of. */
 	case REPORT_KFENCE:
 	case REPORT_KCSAN:

@@ -221,6 +221,24 @@ static void bugs_and_needs(void **state)
 			    "run sh -c \"a # b\" \"x -> \\\"y\\\"\"");
 }
 
+static void a_title_implies_its_flavor(void **state)
+{
+	static const char *const titles[] = {
+		"UBSAN: shift-out-of-bounds in f",
+		"WARNING: ODEBUG bug in f",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(titles); i++) {
+		__autofree char *text =
+			xasprintf("bug %s\na: read x\n", titles[i]);
+		__autoscenario struct scenario *scenario =
+			scenario_parse("x", text);
+
+		assert_int_equal(scenario_flavor(scenario, FLAVOR_STOCK),
+				 FLAVOR_KASAN);
+	}
+}
+
 static void areas_fixes_and_bytes(void **state)
 {
 	__autoscenario struct scenario *scenario =
@@ -510,6 +528,7 @@ int main(void)
 		cmocka_unit_test(errors_name_line_and_cause),
 		cmocka_unit_test(limits_are_refused),
 		cmocka_unit_test(bugs_and_needs),
+		cmocka_unit_test(a_title_implies_its_flavor),
 		cmocka_unit_test(areas_fixes_and_bytes),
 		cmocka_unit_test(a_false_arrow_is_named),
 		cmocka_unit_test(steps_that_check_less_draw_a_warning),
