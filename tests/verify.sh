@@ -9,7 +9,7 @@ proves_the_fix() {
 	rx 0 verify resolve-addr-removal --patch races/resolve-addr-removal.fix.patch --out "$TMP/proof"
 	tr '\n' ' ' < "$TMP/out" | grep -q 'Without this change, 20 of 20 runs give "WARNING in rdma_resolve_addr"'
 	tr '\n' ' ' < "$TMP/out" | grep -q 'The runs part at "app: resume"'
-	jq -e '.proven and .parting.line == 9' "$TMP/proof/results.json"
+	jq -e '.proven and .parting.line == 10' "$TMP/proof/results.json"
 	jq -e '.compared == 4 and .sweeps[0].raced > 20 and .results[1].audit.passed' "$TMP/proof/results.json"
 	cmp races/resolve-addr-removal.fix.patch "$TMP"/proof/after/patches/*
 }
