@@ -31,6 +31,8 @@ static const struct {
 	{ "schedule_timeout_uninterruptible", WAIT_TIMER },
 	{ "wait_task_inactive", WAIT_TIMER },
 	{ "reclaim_throttle", WAIT_TIMER },
+	/* A queue pair whose CQ has no handler is drained by timed polls. */
+	{ "__ib_drain_", WAIT_TIMER },
 	{ "p9_client_", WAIT_HOST },
 	{ "p9_virtio_", WAIT_HOST },
 	{ "io_schedule", WAIT_HOST },
