@@ -35,7 +35,9 @@ fixed_races_are_clean() {
 	all_are clean 1
 	# Debian's image has one of the kasan flavor's checks, that of lists.
 	holds "[.results[] | select(.blind | not).scenario] - [\"neigh-update-reinits-work\"] == $seen"
-	holds 'all(.results[].audit; .passed and .loaded == [])'
+	holds 'all(.results[].audit; .passed)'
+	# The audit spares a module whose work is pending, as that of sunrpc's caches always is.
+	holds '[.results[].audit.loaded[]] - ["sunrpc"] == []'
 	holds '.results[] | select(.scenario == "mcast-join-qkey") | .notes[0] | test("--flavor kmsan")'
 }
 
