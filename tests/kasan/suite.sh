@@ -1,20 +1,23 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# The regression scenarios and the engine's tests on a plain KASAN kernel, where
-# our own mistakes would show. long/kasan.sh has the other operations.
+# The scenarios whose bugs need KASAN's flavor, and the engine's tests, on a plain
+# KASAN kernel, where our own mistakes would show. long/kasan.sh has the others,
+# and those that need a large user of the stack compiled.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 only_the_open_bugs() {
+	mapfile -t races < <("$RXERACE" list --format json "$TOP/tests/races" | jq -r '.scenarios[] |
+		select((.flavor != "stock" or .fix) and (.scenario | test("^(isert|srpt)-") | not)).path')
 	mapfile -t engine < <(grep -lE '^(point|order) |: +(hold|first|last)\b' "$TOP"/tests/guest/*.race |
-		grep -v '/target-[^/]*$')
+		grep -vE '/(target-|smc)[^/]*$')
 	cat > "$TMP/known" <<- EOF
 		resolve-addr-removal      WARNING in rdma_resolve_addr
 		resolve-addr-removal-rds  WARNING in rdma_resolve_addr
 		rds-accept-lock-order     possible deadlock in rds_trans_get_preferred
 		rds                       possible deadlock in rds_trans_get_preferred
 	EOF
-	rx 0 run -j 2 --flavor kasan --known "$TMP/known" --format json "$TOP/tests/races" "${engine[@]}"
+	rx 0 run -j 2 --flavor kasan --known "$TMP/known" --format json "${races[@]}" "${engine[@]}"
 	holds '[.results[] | select(.verdict != "clean").known] == ["open", "open", "open", "open"]'
 	holds 'all(.results[] | select(.scenario | test("^resolve-addr|^rds-accept")); .verdict == "reproduced")'
 	holds '[.results[] | select(.blind).blind] | unique == ["KMSAN"]'
@@ -24,7 +27,7 @@ only_the_open_bugs() {
 	holds 'any(.results[].reports[].text; test("ucma_write\\+.* drivers/infiniband/core/ucma.c:[0-9]+"))'
 }
 
-check "the whole suite under KASAN and lockdep" only_the_open_bugs
+check "the suite under KASAN and lockdep" only_the_open_bugs
 check "the debugfs files under KASAN and lockdep" \
 	guest_shell --flavor kasan -- bash "$TOP/tests/in-guest/debugfs.sh"
 check "workqueues under KASAN and lockdep" \

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# A scenario fails with its bug put back, and triage knows the report. suite.sh has
-# the kernel that passes. Each un-fix costs a build and a boot, so this tries some
-# from every area, and long/proofs.sh tries them all.
+# A scenario fails with its bug put back, and triage knows the report. suite.sh and
+# ../races.sh have the kernels that pass. Each un-fix costs a build and a boot, so this
+# tries some from every area, and long/proofs.sh tries them all.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
