@@ -9,17 +9,20 @@ if [ "$2" = siw ]; then
 	rdma link add siw0 type siw netdev rxe0
 fi
 
-# test_resize_cq expects completions as soon as it has posted its sends, but rxe
-# makes them in a worker. At idle priority on one CPU, the worker always goes first.
-PYTHONDONTWRITEBYTECODE=1 chrt --idle 0 /usr/bin/python3 - "$2"0 <<'END'
+PYTHONDONTWRITEBYTECODE=1 /usr/bin/python3 - "$2"0 <<'END'
+import random
 import sys
 import unittest
+from pathlib import Path
+from unittest import mock
 
 sys.argv = ['run_tests.py', '--dev', sys.argv[1]]
 sys.path.insert(0, 'tests')
 from args_parser import parser
 parser.parse_args()
+from tests import utils
 from tests.base import RDMATestCase
+from tests.test_cq import CQTest
 
 
 # The suite looks for a netdev under the device's parent, and no rxe has a
@@ -31,7 +34,24 @@ def use_own_netdev(self, device, port, gid_index):
 RDMATestCase._get_ip_mac = use_own_netdev
 
 
+# test_resize_cq expects completions as soon as it has posted its sends, but rxe
+# makes them in a worker, which completes one send before it starts the next.
+def send_and_wait(*args, send=utils.send, **kwargs):
+    counter = Path('/sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts')
+    before = counter.read_text()
+    send(*args, **kwargs)
+    while counter.read_text() == before:
+        pass
+
+
+CQTest.test_resize_cq = mock.patch('tests.utils.send', send_and_wait)(CQTest.test_resize_cq)
+
+
 class Lines(unittest.TestResult):
+    # Some tests draw queue pair attributes at random, and skip if they are refused.
+    def startTest(self, test):
+        random.seed(test.id())
+
     def say(self, result, test):
         print('RESULT', result, test.id(), flush=True)
 
