@@ -33,6 +33,11 @@ def use_own_netdev(self, device, port, gid_index):
 
 RDMATestCase._get_ip_mac = use_own_netdev
 
+# siw's one GID is a MAC address followed by zeros, which the suite takes for an
+# empty entry. It would then skip every test that has traffic.
+if parser.get_config()['dev'] == 'siw0':
+    RDMATestCase.ZERO_GID = None
+
 
 # test_resize_cq expects completions as soon as it has posted its sends, but rxe
 # makes them in a worker, which completes one send before it starts the next.

@@ -34,7 +34,7 @@ unpack_tests
 check "rdma-core's tests, on our rxe and on a plain one" same_results rxe test_resize_cq \
 	test_rc_traffic_cq_ex test_ud_traffic_cq_ex test_rdmacm_sync_traffic test_rdmacm_async_traffic
 check "rdma-core's tests, on our siw and on a plain one" same_results siw \
-	test_rdmacm_sync_traffic test_rdmacm_async_traffic
+	test_rdmacm_sync_traffic test_rdmacm_async_read test_rdmacm_async_write
 for provider in rxe siw; do
 	awk -v provider=$provider '{ print "# " provider, $2 }' "$TMP/$provider.ours" | sort | uniq -c
 done
