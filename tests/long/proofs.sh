@@ -4,6 +4,12 @@
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+is_proven() {
+	"$TOP/scripts/result-table" "$TMP/proofs" "$1" > "$TMP/table"
+	jq -r .conclusion "$TMP/proofs/$1.json"
+	grep -x "| $1 | .* | 20/20 | 0/20 | .* | yes |" "$TMP/table"
+}
+
 reject_faults() {
 	rx 0 run ucma-reject-unfinished-id --unfix --flavor kasan --expect-bug --repeat 20 --format json
 	holds '.results[0].reports[0].stack[:2] == ["rdma_reject", "ucma_reject"]'
@@ -21,7 +27,7 @@ patches=("$TOP"/tests/races/*.unfix.patch)
 check "there are fixes to prove" test ${#patches[@]} -gt 0
 for patch in "${patches[@]}"; do
 	name=$(basename "$patch" .unfix.patch)
-	check "$name is proven" rx 0 verify "$name"
+	check "$name is proven" is_proven "$name"
 done
 check "the reject faults" reject_faults
 check "the qkey is uninitialised" qkey_is_uninitialised mcast-join-qkey __x64_sys_write
