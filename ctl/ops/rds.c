@@ -254,12 +254,15 @@ static int op_rds_atomic(struct call *call)
 	return send_with(call, type, &args, sizeof(args));
 }
 
+/* rds_tcp_conn_path_shutdown() may wait 5 s for a peer that has gone. */
+#define TCP_SHUTDOWN_PATIENCE 8
+
 /* Connections outlive their sockets, and keep reconnecting. */
 static const struct op rds_ops[] = {
 	{ "rds-socket +SOCKET [any]", op_rds_socket, OP_SOILS_MODULE,
 	  .module = "rds_rdma" },
 	{ "rds-tcp-socket +SOCKET [any]", op_rds_tcp_socket, OP_SOILS_MODULE,
-	  .module = "rds_tcp" },
+	  .module = "rds_tcp", .patience = TCP_SHUTDOWN_PATIENCE },
 	{ "rds-bind +SOCKET ADDR", op_rds_bind, OP_SOILS_MODULE,
 	  .module = "rds_rdma" },
 	{ "rds-send SOCKET ADDR [data=DATA] [cookie=@MAP]", op_rds_send },

@@ -88,6 +88,7 @@ static int parse_count(struct parser *parser, const char *what, int max)
 
 static int parse_patience(struct parser *parser)
 {
+	parser->has_patience = true;
 	parser->scenario->patience =
 		parse_count(parser, "patience", MAX_PATIENCE);
 	return parser->scenario->patience < 0 ? -1 : expect_end(parser);

@@ -48,6 +48,7 @@ struct call;
  * @fields: the names that a step may check
  * @module: the modules that it needs, with spaces between them
  * @config: a config option that it needs
+ * @patience: the least default patience of a scenario that uses it
  */
 struct op {
 	const char *usage;
@@ -56,6 +57,7 @@ struct op {
 	const char *fields;
 	const char *module;
 	const char *config;
+	int patience;
 	enum control control;
 };
 

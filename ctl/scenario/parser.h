@@ -27,6 +27,7 @@ struct word {
  * @end: where the part being parsed stops
  * @comment_hides_arrow: a '#' cut a word short, and an arrow comes after it
  * @doubt: what looks wrong in the current step, and may be an error's cause
+ * @has_patience: a "patience" line has been read
  */
 struct parser {
 	struct scenario *scenario;
@@ -36,6 +37,7 @@ struct parser {
 	size_t end;
 	bool comment_hides_arrow;
 	const char *doubt;
+	bool has_patience;
 	struct scenario_error *error;
 };
 

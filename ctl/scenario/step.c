@@ -29,6 +29,9 @@ static int parse_operation(struct parser *parser, struct step *step)
 		add_need(parser, NEED_MODULE, *module);
 	if (step->op->config)
 		add_need(parser, NEED_CONFIG, step->op->config);
+	if (!parser->has_patience &&
+	    parser->scenario->patience < step->op->patience)
+		parser->scenario->patience = step->op->patience;
 	if (parse_args(parser, step))
 		return -1;
 	if (step_provider(step) != DEFAULT_PROVIDER)

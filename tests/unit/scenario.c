@@ -221,6 +221,21 @@ static void bugs_and_needs(void **state)
 			    "run sh -c \"a # b\" \"x -> \\\"y\\\"\"");
 }
 
+static int patience_of(const char *text)
+{
+	__autoscenario struct scenario *scenario = scenario_parse("x", text);
+
+	return scenario->patience;
+}
+
+static void an_operation_raises_only_the_default_patience(void **state)
+{
+	assert_int_equal(patience_of("a: rds-socket s"), 3);
+	assert_int_equal(patience_of("a: rds-tcp-socket s\na: close s"), 8);
+	assert_int_equal(patience_of("patience 1\na: rds-tcp-socket s"), 1);
+	assert_int_equal(patience_of("a: rds-tcp-socket s\npatience 1"), 1);
+}
+
 static void a_title_implies_its_flavor(void **state)
 {
 	static const char *const titles[] = {
@@ -528,6 +543,7 @@ int main(void)
 		cmocka_unit_test(errors_name_line_and_cause),
 		cmocka_unit_test(limits_are_refused),
 		cmocka_unit_test(bugs_and_needs),
+		cmocka_unit_test(an_operation_raises_only_the_default_patience),
 		cmocka_unit_test(a_title_implies_its_flavor),
 		cmocka_unit_test(areas_fixes_and_bytes),
 		cmocka_unit_test(a_false_arrow_is_named),
