@@ -33,9 +33,12 @@ static const struct {
 	{ "reclaim_throttle", WAIT_TIMER },
 	/* A queue pair whose CQ has no handler is drained by timed polls. */
 	{ "__ib_drain_", WAIT_TIMER },
+	/*
+	 * 9p is the only I/O that leaves the guest, and some task waits here for
+	 * each request. Other I/O, as to a target, may need a parked task.
+	 */
 	{ "p9_client_", WAIT_HOST },
 	{ "p9_virtio_", WAIT_HOST },
-	{ "io_schedule", WAIT_HOST },
 };
 
 /* When the latest short delayed work is due, in jiffies. */
