@@ -254,8 +254,11 @@ static int op_rds_atomic(struct call *call)
 	return send_with(call, type, &args, sizeof(args));
 }
 
-/* rds_tcp_conn_path_shutdown() may wait 5 s for a peer that has gone. */
-#define TCP_SHUTDOWN_PATIENCE 8
+/*
+ * If the peer has gone, rds_tcp_conn_path_shutdown() may wait 5 s for each of
+ * a connection's 8 paths in turn.
+ */
+#define TCP_SHUTDOWN_PATIENCE 60
 
 /* Connections outlive their sockets, and keep reconnecting. */
 static const struct op rds_ops[] = {

@@ -231,7 +231,7 @@ static int patience_of(const char *text)
 static void an_operation_raises_only_the_default_patience(void **state)
 {
 	assert_int_equal(patience_of("a: rds-socket s"), 3);
-	assert_int_equal(patience_of("a: rds-tcp-socket s\na: close s"), 8);
+	assert_int_equal(patience_of("a: rds-tcp-socket s\na: close s"), 60);
 	assert_int_equal(patience_of("patience 1\na: rds-tcp-socket s"), 1);
 	assert_int_equal(patience_of("a: rds-tcp-socket s\npatience 1"), 1);
 }
