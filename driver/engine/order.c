@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/delay.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -15,6 +16,7 @@
 #define LOWEST_PRIORITY 2
 #define USUAL_PRIORITY 25
 #define HIGHEST_PRIORITY 49
+#define WAKING_LOOKS 50
 
 /*
  * struct member - a task that we have changed
@@ -114,14 +116,29 @@ static int set_priority(struct member *member, int priority)
 	return err;
 }
 
-/* A task that spins cannot be moved, and is left for a later update. */
+/*
+ * Only its CPU's stopper can move a task that is half woken, and the mover would wait
+ * for that behind a spinning task. The wake-up ends with that CPU's next interrupt.
+ */
+static bool stays_waking(const struct task_struct *task)
+{
+	for (int i = 0; READ_ONCE(task->__state) == TASK_WAKING; i++) {
+		if (i == WAKING_LOOKS)
+			return true;
+		usleep_range(100, 200);
+	}
+	return false;
+}
+
+/* A task that cannot be moved now is left for a later update. */
 static void move_home(const struct member *member)
 {
 	struct task_struct *task = member->task;
 
 	if (member->is_pinned &&
 	    !cpumask_equal(&task->cpus_mask, cpumask_of(order_cpu)) &&
-	    !(task->flags & PF_EXITING) && !rxerace_is_spinning(task))
+	    !(task->flags & PF_EXITING) && !rxerace_is_spinning(task) &&
+	    !stays_waking(task))
 		set_cpus_allowed_ptr(task, cpumask_of(order_cpu));
 }
 
@@ -235,6 +252,22 @@ void rxerace_order_evacuate(int cpu)
 
 	if (READ_ONCE(may_evacuate) &&
 	    smp_processor_id() == READ_ONCE(order_cpu))
+		smp_call_function_single_async(cpu, &request);
+}
+
+static void reschedule(void *unused)
+{
+	set_tsk_need_resched(current);
+	set_preempt_need_resched();
+}
+
+/* A task spins on a sleeping lock for as long as its owner runs, or until this. */
+void rxerace_order_nudge(void)
+{
+	static call_single_data_t request = CSD_INIT(reschedule, NULL);
+	int cpu = READ_ONCE(order_cpu);
+
+	if (READ_ONCE(may_evacuate) && cpu != smp_processor_id())
 		smp_call_function_single_async(cpu, &request);
 }
 

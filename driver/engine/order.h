@@ -30,6 +30,8 @@ int rxerace_order_rank(struct request *req, pid_t pid, enum rank rank);
 void rxerace_order_update(void);
 /* The current task is about to spin, so the others must move to @cpu. */
 void rxerace_order_evacuate(int cpu);
+/* The current task spins, and one that waits for its lock is to sleep instead. */
+void rxerace_order_nudge(void);
 
 /* spare.c: gives the workqueues' pools on @cpu some idle workers. */
 void rxerace_spare_workers(int cpu);

@@ -16,6 +16,7 @@
 
 /* Well short of the kernel's lockup and RCU stall detectors. */
 #define MAX_SPIN_MS 8000U
+#define NUDGE_NS (4 * NSEC_PER_MSEC)
 
 /*
  * struct waiter - a parked task
@@ -123,19 +124,30 @@ static void announce_spin(const struct waiter *waiter, const char *why)
 		rxerace_order_evacuate(cpu);
 }
 
+static void spin_until(const struct waiter *waiter, u64 deadline)
+{
+	u64 nudged = local_clock(), now = nudged;
+
+	while (!READ_ONCE(waiter->released) && now < deadline) {
+		if (now - nudged > NUDGE_NS) {
+			rxerace_order_nudge();
+			nudged = now;
+		}
+		cpu_relax();
+		now = local_clock();
+	}
+}
+
 static void spin_until_released(struct waiter *waiter, const char *why)
 {
 	unsigned int limit_ms =
 		min(waiter->point->spec.deadline_ms, MAX_SPIN_MS);
-	u64 deadline;
 
 	preempt_disable();
 	waiter->spin_cpu = smp_processor_id();
 	if (enlist(waiter)) {
 		announce_spin(waiter, why);
-		deadline = local_clock() + limit_ms * NSEC_PER_MSEC;
-		while (!READ_ONCE(waiter->released) && local_clock() < deadline)
-			cpu_relax();
+		spin_until(waiter, local_clock() + limit_ms * NSEC_PER_MSEC);
 		acknowledge(waiter, limit_ms);
 	} else {
 		rxerace_event(waiter->point->name, "refused",
