@@ -21,6 +21,12 @@ typeof(hrtimer_setup_on_stack) *hrtimer_setup_exists;
 static_assert(sizeof(((struct ib_device *)NULL)->link_ops->dellink));
 #endif
 
+#ifdef TRY_MODULE_MEM
+#include <linux/module.h>
+
+static_assert(sizeof(((struct module *)NULL)->mem));
+#endif
+
 #ifdef TRY_SCHED_DELAYED
 static_assert(sizeof(current->se.sched_delayed));
 #endif

@@ -17,12 +17,6 @@
 static_assert(offsetof(struct detour_frame, resume) == FRAME_RESUME);
 static_assert(offsetof(struct detour_frame, stack_args) == FRAME_STACK_ARGS);
 
-static bool is_watched(const struct probe *probe)
-{
-	return READ_ONCE(probe->watchers[false]) ||
-	       READ_ONCE(probe->watchers[true]);
-}
-
 /*
  * An NMI, or the code that enters an interrupt or preempts the task, shares the
  * visit and may reach the same probe first. Only the detour itself comes with
@@ -49,7 +43,7 @@ int rxerace_divert(struct kprobe *kprobe, struct pt_regs *regs)
 			rxerace_visit_end(visit);
 		return 0;
 	}
-	if (!is_watched(probe) || rxerace_locked_here())
+	if (!rxerace_probe_is_watched(probe) || rxerace_locked_here())
 		return 0;
 	visit = rxerace_visit_begin(regs->sp);
 	if (!visit)
@@ -57,7 +51,7 @@ int rxerace_divert(struct kprobe *kprobe, struct pt_regs *regs)
 
 	/* Either rxerace_visits_drain() sees us, or we see that it has begun. */
 	smp_store_mb(visit->probe, probe);
-	if (!is_watched(probe)) {
+	if (!rxerace_probe_is_watched(probe)) {
 		rxerace_visit_end(visit);
 		return 0;
 	}

@@ -51,8 +51,11 @@ static int parse_option(struct point_spec *spec, const char *key,
 	if (!value) {
 		if (!strcmp(key, "trace"))
 			spec->action = ACTION_TRACE;
-		return !strcmp(key, "trace") || !strcmp(key, "park") ? 0 :
-								       -EINVAL;
+		else if (!strcmp(key, "brief"))
+			spec->brief = true;
+		else if (strcmp(key, "park"))
+			return -EINVAL;
+		return 0;
 	}
 	if (!strcmp(key, "under"))
 		return copy_word(spec->under, value, SYMBOL_SIZE);

@@ -46,7 +46,7 @@ static int bind_place(struct request *req, struct point *point)
 		return err;
 	if (spec->kind == POINT_DEVICE)
 		return rxerace_site_check(req, spec);
-	point->probe = rxerace_probe_get(req, spec->target);
+	point->probe = rxerace_probe_get(req, spec->target, spec->brief);
 	return PTR_ERR_OR_ZERO(point->probe);
 }
 
@@ -171,7 +171,8 @@ static int prepare(struct request *req, const struct point_spec *spec)
 	point->spec = *spec;
 	err = bind_place(req, point);
 	if (!err && spec->kind == POINT_FUNCTION)
-		rxerace_probe_keep(req->session, point->probe, spec->at_return);
+		rxerace_probe_keep(req->session, point->probe,
+				   spec->at_return && !spec->brief);
 	return err;
 }
 

@@ -33,6 +33,7 @@ enum point_action {
 /*
  * struct point_spec - a place, its filters and its action
  * @target: without the prefix that gives @kind
+ * @brief: a new probe is to be quick to make, and slower to pass
  * @under: the first of the filters, each of which is empty or 0 if unused
  * @victim: the device that ACTION_REMOVE removes
  * @forced: what ACTION_FAIL returns
@@ -41,6 +42,7 @@ struct point_spec {
 	enum point_kind kind;
 	char target[SYMBOL_SIZE];
 	bool at_return;
+	bool brief;
 
 	char under[SYMBOL_SIZE];
 	char from[SYMBOL_SIZE];

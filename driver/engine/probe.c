@@ -4,9 +4,11 @@
  * can keep it between the points that use it. All under rxerace_mutex.
  */
 #include <linux/module.h>
+#include <asm/nops.h>
 
 #include "init.h"
 #include "lock.h"
+#include "point.h"
 #include "probe.h"
 #include "request.h"
 #include "trace.h"
@@ -20,22 +22,49 @@ static const char *const unsafe_functions[] = {
 	"ret_from_fork",
 };
 
-/* With a post-handler a probe is not optimised, so it may change the IP. */
-static void keep_unoptimised(struct kprobe *kprobe, struct pt_regs *regs,
-			     unsigned long flags)
+/* With a post-handler a probe stays a breakpoint, and may change the IP. */
+void rxerace_keep_unoptimised(struct kprobe *kprobe, struct pt_regs *regs,
+			      unsigned long flags)
 {
 }
 
-static int register_probe(struct probe *probe, unsigned long address)
+static int register_at(struct probe *probe, unsigned long address)
 {
-	int err;
+	bool is_idle = probe->is_brief && !rxerace_probe_is_watched(probe);
 
 	probe->kprobe = (struct kprobe){
 		.addr = (kprobe_opcode_t *)address,
+		.flags = is_idle ? KPROBE_FLAG_DISABLED : 0,
 		.pre_handler = rxerace_divert,
-		.post_handler = keep_unoptimised,
+		.post_handler = rxerace_keep_unoptimised,
 	};
-	err = register_kprobe(&probe->kprobe);
+	return register_kprobe(&probe->kprobe);
+}
+
+/*
+ * A kprobe on the tracer's nop goes through ftrace, which visits every function of
+ * the kernel to turn it on or off. One just after it is a single byte, though each
+ * hit is dearer. Nothing has run in between. Returns 0 if there is no such nop.
+ */
+unsigned long rxerace_after_tracer_nop(unsigned long entry)
+{
+	static const u8 nop[] = { BYTES_NOP5 };
+
+	for (int pad = 0; pad <= ENDBR_INSN_SIZE; pad += ENDBR_INSN_SIZE ?: 1)
+		if (!memcmp((void *)(entry + pad), nop, sizeof(nop)))
+			return entry + pad + sizeof(nop);
+	return 0;
+}
+
+static int register_probe(struct probe *probe, unsigned long entry)
+{
+	unsigned long after =
+		probe->is_brief ? rxerace_after_tracer_nop(entry) : 0;
+	int err = after ? register_at(probe, after) : -ENOENT;
+
+	if (err)
+		err = register_at(probe, entry);
+	probe->entry = entry;
 	probe->registered = !err;
 	return err;
 }
@@ -55,13 +84,10 @@ static struct probe *find_by_symbol(const char *symbol)
 	return NULL;
 }
 
-/* Under IBT, a kprobe on a function sits after its landing pad. */
 static struct probe *find_by_address(unsigned long address)
 {
 	for (struct probe *probe = probes; probe < probes + MAX_PROBES; probe++)
-		if (probe->registered &&
-		    (unsigned long)probe->kprobe.addr - address <=
-			    ENDBR_INSN_SIZE)
+		if (probe->registered && probe->entry == address)
 			return probe;
 	return NULL;
 }
@@ -80,7 +106,8 @@ static int refuse_unsafe(struct request *req, const char *symbol)
 			      symbol);
 }
 
-static struct probe *create_probe(struct request *req, const char *symbol)
+static struct probe *create_probe(struct request *req, const char *symbol,
+				  bool brief)
 {
 	unsigned long address = 0;
 	struct probe *probe;
@@ -98,19 +125,22 @@ static struct probe *create_probe(struct request *req, const char *symbol)
 		return ERR_PTR(rxerace_refuse(
 			req, -ENOSPC, "more than %d functions are probed",
 			MAX_PROBES));
+	probe->is_brief = brief;
 	if (is_unsafe(symbol) || (address && register_probe(probe, address)))
 		return ERR_PTR(refuse_unsafe(req, symbol));
 	strscpy(probe->symbol, symbol, sizeof(probe->symbol));
 	return probe;
 }
 
-struct probe *rxerace_probe_get(struct request *req, const char *symbol)
+/* Only a probe that this makes is @brief. */
+struct probe *rxerace_probe_get(struct request *req, const char *symbol,
+				bool brief)
 {
 	struct probe *probe = find_by_symbol(symbol);
 
 	lockdep_assert_held(&rxerace_mutex);
 	if (!probe)
-		probe = create_probe(req, symbol);
+		probe = create_probe(req, symbol, brief);
 	if (!IS_ERR(probe))
 		probe->users++;
 	return probe;
@@ -136,11 +166,26 @@ int rxerace_probe_check(struct request *req, const char *symbol)
 	return 0;
 }
 
+/* Patching text interrupts every CPU, and one that spins may not answer. */
+static void rest_probe(struct probe *probe)
+{
+	struct cpumask spinning;
+
+	rxerace_spinning_cpus(&spinning);
+	if (!probe->is_brief || !probe->registered ||
+	    rxerace_probe_is_watched(probe) || !cpumask_empty(&spinning))
+		return;
+	rxerace_visits_drain(probe);
+	disable_kprobe(&probe->kprobe);
+}
+
 void rxerace_probe_put(struct probe *probe)
 {
 	lockdep_assert_held(&rxerace_mutex);
-	if (--probe->users)
+	if (--probe->users) {
+		rest_probe(probe);
 		return;
+	}
 	rxerace_visits_drain(probe);
 	unregister_probe(probe);
 	probe->symbol[0] = '\0';
@@ -151,6 +196,8 @@ void rxerace_probe_watch(struct probe *probe, bool at_return, int change)
 	lockdep_assert_held(&rxerace_mutex);
 	WRITE_ONCE(probe->watchers[at_return],
 		   probe->watchers[at_return] + change);
+	if (probe->is_brief && probe->registered && change > 0)
+		enable_kprobe(&probe->kprobe);
 }
 
 /*
@@ -186,7 +233,7 @@ static void follow_module(struct probe *probe, struct module *module,
 	struct request req = {};
 	unsigned long address;
 
-	if (!loaded && within_module((unsigned long)probe->kprobe.addr, module))
+	if (!loaded && within_module(probe->entry, module))
 		unregister_probe(probe);
 	if (!loaded || probe->registered)
 		return;

@@ -14,21 +14,35 @@ struct session;
 /*
  * struct probe - a kprobe, shared by the points on one function
  * @symbol: the function as the first user named it; empty in a free slot
+ * @entry: its address, while the probe is @registered
  * @users: references, under rxerace_mutex
  * @watchers: points that want its entry, and users that want its return. The
  *	handler reads these with no lock.
  * @registered: false while the function's module is not loaded
+ * @is_brief: a breakpoint that is in the text only while it is watched
  */
 struct probe {
 	struct kprobe kprobe;
 	char symbol[SYMBOL_SIZE];
+	unsigned long entry;
 	int users;
 	int watchers[2];
 	bool registered;
+	bool is_brief;
 };
 
+static inline bool rxerace_probe_is_watched(const struct probe *probe)
+{
+	return READ_ONCE(probe->watchers[false]) ||
+	       READ_ONCE(probe->watchers[true]);
+}
+
 /* probe.c */
-struct probe *rxerace_probe_get(struct request *req, const char *symbol);
+struct probe *rxerace_probe_get(struct request *req, const char *symbol,
+				bool brief);
+void rxerace_keep_unoptimised(struct kprobe *kprobe, struct pt_regs *regs,
+			      unsigned long flags);
+unsigned long rxerace_after_tracer_nop(unsigned long entry);
 int rxerace_probe_check(struct request *req, const char *symbol);
 void rxerace_probe_put(struct probe *probe);
 void rxerace_probe_watch(struct probe *probe, bool at_return, int change);

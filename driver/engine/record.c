@@ -11,6 +11,7 @@
 
 #include "lock.h"
 #include "probe.h"
+#include "record.h"
 #include "request.h"
 #include "trace.h"
 
@@ -81,7 +82,8 @@ static bool is_wanted(unsigned long callee, unsigned long caller)
 	return is_recorded(caller) && !seen;
 }
 
-static void add_call(unsigned long callee, unsigned long caller, bool may_sleep)
+void rxerace_record_call(unsigned long callee, unsigned long caller,
+			 bool may_sleep)
 {
 	int index;
 
@@ -102,30 +104,16 @@ static void add_call(unsigned long callee, unsigned long caller, bool may_sleep)
 static void trace_call(unsigned long ip, unsigned long parent_ip,
 		       struct ftrace_ops *ops, struct ftrace_regs *regs)
 {
-	add_call(ip, parent_ip,
-		 preempt_count() == PREEMPT_OFFSET && !irqs_disabled() &&
-			 !rcu_preempt_depth() && task_is_running(current));
+	rxerace_record_call(ip, parent_ip,
+			    preempt_count() == PREEMPT_OFFSET &&
+				    !irqs_disabled() && !rcu_preempt_depth() &&
+				    task_is_running(current));
 }
 
 static struct ftrace_ops tracer = {
 	.func = trace_call,
 	.flags = FTRACE_OPS_FL_RECURSION | FTRACE_OPS_FL_RCU,
 };
-
-/* The tracer does not see lib/, where the user copies are. */
-static const char *const copy_functions[] = {
-	"_copy_from_user",
-	"_copy_to_user",
-};
-
-static struct kprobe copy_probes[ARRAY_SIZE(copy_functions)];
-
-static int trace_copy(struct kprobe *kprobe, struct pt_regs *regs)
-{
-	add_call((unsigned long)kprobe->addr,
-		 regs_get_kernel_stack_nth(regs, 0), true);
-	return 0;
-}
 
 void rxerace_record_module(struct module *module, bool loaded)
 {
@@ -180,8 +168,12 @@ static int start(struct request *req, const char *const *names,
 	calls = vcalloc(MAX_CALLS, sizeof(*calls));
 	if (first_calls)
 		seen = vcalloc(BIT(SEEN_BITS), sizeof(*seen));
+	for (unsigned int i = 0; i < count && !first_calls; i++)
+		if (modules[i])
+			rxerace_untraced_watch(modules[i]);
 	err = calls && (seen || !first_calls) ? set_tracer(true) : -ENOMEM;
 	if (err) {
+		rxerace_untraced_forget();
 		discard();
 		return err;
 	}
@@ -189,15 +181,6 @@ static int start(struct request *req, const char *const *names,
 	/* The tracer adds nothing to @calls until it sees this. */
 	smp_store_release(&module_count, count);
 	recorder = req->session;
-	for (size_t i = 0; i < ARRAY_SIZE(copy_probes); i++) {
-		copy_probes[i] = (struct kprobe){
-			.symbol_name = copy_functions[i],
-			.pre_handler = trace_copy,
-		};
-		/* A kernel may inline the copies. */
-		if (register_kprobe(&copy_probes[i]))
-			copy_probes[i].addr = NULL;
-	}
 	return 0;
 }
 
@@ -216,13 +199,10 @@ static void end_recording(void)
 {
 	if (!calls)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(copy_probes); i++)
-		if (copy_probes[i].addr)
-			unregister_kprobe(&copy_probes[i]);
 	discard();
 }
 
-/* Leaves the tracer registered, so that the next recording starts at once. */
+/* Leaves the tracer and the probes registered, so that the next recording starts at once. */
 void rxerace_record_pause(void)
 {
 	rxerace_mutex_lock();
@@ -236,6 +216,7 @@ void rxerace_record_stop(const struct session *owner)
 	rxerace_mutex_lock();
 	if (!owner || (calls && owner == recorder)) {
 		end_recording();
+		rxerace_untraced_forget();
 		set_tracer(false);
 	}
 	rxerace_mutex_unlock();
@@ -260,7 +241,7 @@ static int format_call(char *line, loff_t index)
 	int len;
 
 	lockdep_assert_held(&rxerace_mutex);
-	/* Pairs with the release in add_call(). */
+	/* Pairs with the release in rxerace_record_call(). */
 	if (!calls || !smp_load_acquire(&calls[index].callee))
 		return 0;
 	len = sprintf(line, "%d %s %s", calls[index].pid,
