@@ -95,7 +95,7 @@ test:
 test-all:
 	@$(MAKE) --no-print-directory test TIERS='stock kasan long'
 
-BENCHMARKS := start repeat release reports traffic scaling reliability order
+BENCHMARKS := start repeat release reports traffic sweep scaling reliability order
 
 bench:
 	@scripts/install-packages run kernels bench

@@ -5,6 +5,7 @@ set -eu -o pipefail
 export LC_ALL=C
 
 TOP=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+RELEASE=14363ab
 TMP=$(mktemp -d)
 trap 'rm -rf "$TMP"' EXIT
 
@@ -13,6 +14,11 @@ rxerace() {
 	"$TOP/build/rxerace" "$@" 2> "$TMP/progress" && return
 	tail -n 20 "$TMP/progress" >&2
 	return 1
+}
+
+build_release() {
+	git -C "$TOP" archive --prefix=release/ "$RELEASE" | tar -x -C "$TMP"
+	make -s -C "$TMP/release" -j"$(nproc)" all
 }
 
 # row FIGURE MEASURED BASELINE UNIT GOAL

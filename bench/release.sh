@@ -4,16 +4,13 @@
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
-RELEASE=14363ab
-
 # ms_each_run PROGRAM OPTION...: without the one audit that follows all the runs.
 ms_each_run() {
 	"$1" run resolve-addr-removal --expect-bug --format json --repeat 200 "${@:2}" 2> "$TMP/progress" |
 		jq '.results[0] | (.seconds - (.audit_seconds // 0)) / .runs * 1000'
 }
 
-git -C "$TOP" archive --prefix=release/ "$RELEASE" | tar -x -C "$TMP"
-make -s -C "$TMP/release" -j"$(nproc)" all
+build_release
 
 # In turns, so that a drift in the host's speed falls on all alike.
 for _ in $(seq 9); do

@@ -21,7 +21,7 @@ _rxerace_value() {
 	FILE) _rxerace_offer_files -f ;;
 	DIR) _rxerace_offer_files -d ;;
 	KERNEL) _rxerace_offer_files -d -W "${choices//,/ }" ;;
-	FLAVOR | FORMAT | THREADS) _rxerace_offer -W "${choices//[,|]/ }" ;;
+	FLAVOR | FORMAT | KIND | THREADS) _rxerace_offer -W "${choices//[,|]/ }" ;;
 	esac
 }
 

@@ -24,7 +24,7 @@ static const struct subcommand commands[] = {
 	  cmd_verify, TAKES_KERNEL | TAKES_REPEAT | TAKES_JOBS | TAKES_OUTPUT,
 	  "text|json", 1, 1 },
 	{ "explore", "SCENARIO",
-	  "Race a removal against a sequence, at every place that it passes.",
+	  "Disturb a sequence at every place that it passes, to find a bug.",
 	  cmd_explore,
 	  TAKES_KERNEL | TAKES_REPEAT | TAKES_JOBS | TAKES_SHARD |
 		  TAKES_EXPLORE | TAKES_OUTPUT,

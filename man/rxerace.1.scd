@@ -33,8 +33,8 @@ folder of files.
 	raced step brings the bug back.
 
 *explore* _SCENARIO_
-	Remove the device at every point that the scenario passes. Each finding
-	is written under *--out* as a scenario.
+	Disturb the scenario at every place that it passes, to find a bug. Each
+	finding is written under *--out* as a scenario.
 
 *coverage* [_SCENARIO_...]
 	Show how many functions of each RDMA module the workloads reach.
@@ -140,6 +140,16 @@ folder of files.
 
 *--shard* _I_/_N_
 	Do only part _I_ of _N_, counting from 1.
+
+*--against* _KIND_
+	For *explore*: disturb with *removal*, which is the default, other
+	*steps*, forced *errors*, or *all*.
+
+*--aim* _FUNCTION_...
+	For *explore*: try the places in and under these functions first.
+
+*--first*
+	For *explore*: stop at the first finding.
 
 *--with* _STEP_
 	For *explore*: race this step, not a removal.

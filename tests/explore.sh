@@ -66,6 +66,57 @@ the_journal_knows_its_programs() {
 	grep -q 'going on with a sweep' "$TMP/err"
 }
 
+# The sequence names no removal, so the rival comes from the table of operations.
+an_aim_leads_to_the_first_finding() {
+	rx 1 explore resolve --against steps --aim rdma_resolve_addr rdma_restrack_add+0x1/0x2 --first \
+		--repeat 2 --format json
+	holds "[.findings[].title] == [\"$TITLE\"] and .findings[0].windows[0].with == [\"remove r0\"]"
+	holds '.counts.untried > 10 * .counts.clean and all(.places[] | select(.outcome != "untried"); .aim > 0)'
+}
+
+errors_are_forced() {
+	printf 'app: create id tcp\n' > "$TMP/create.race"
+	rx 0 explore "$TMP/create.race" --against errors --format json
+	holds '.complete and all(.places[]; .failure)'
+	holds '[.places[] | select(.outcome == "clean").failure] | contains(["NULL", "EFAULT", "ENOMEM"])'
+}
+
+# The places share their device, so the warning comes in a later one's run.
+a_shared_device_blames_the_right_place() {
+	printf '%s\n' 'device r0 192.0.2.1/24' 'app: create id tcp' 'app: bind id 192.0.2.1:7000' 'app: listen id' \
+		'app: query id addr' 'app: create other udp' 'app: listen other' > "$TMP/bind.race"
+	rx 1 explore "$TMP/bind.race" --against errors --patch "$TOP/tests/controls/leaks-on-error.patch" \
+		--repeat 2 --format json
+	holds '.complete and all(.places[] | select(.bug); .caller == "rdma_cm:cma_alloc_port")'
+	holds 'any(.findings[]; .title == "WARNING in gid_table_release_one" and .reproduced == 2)'
+}
+
+# No step of the sequence listens.
+a_volley_is_shrunk_and_proven() {
+	local unfix=$TOP/tests/races/ucma-listen-during-bind.unfix.patch
+
+	printf '%s\n' 'device r0 192.0.2.1/24' 'app: create id tcp' 'app: set-option id reuseaddr 1' \
+		'app: bind id 192.0.2.1:7000' 'app: query id addr' > "$TMP/bind.race"
+	rx 1 explore "$TMP/bind.race" --against all --first --patch "$unfix" --repeat 2 --format json --out "$TMP/bind"
+	holds '.findings[0] | (.title | test("in rdma_listen")) and .reproduced == 2 and (.windows[0].with | length) > 1'
+	[ "$(grep '^racer' "$TMP/bind/bind-1.race")" = 'racer:  listen id' ]
+	cp "$unfix" "$TMP/bind/bind-1.unfix.patch"
+	rx 0 verify "$TMP/bind/bind-1.race" --repeat 2 -j 2
+}
+
+a_sequence_has_its_own_error() {
+	printf '%s\n' 'point full rdma_create_user_id fail ENOMEM' 'app: arm full' \
+		'app: create id tcp -> ENOMEM' > "$TMP/full.race"
+	rx 0 explore "$TMP/full.race" --with 'create other tcp' --shard 1/4 --format json
+	holds '.counts.clean > 0 and all(.places[]; .caller | test("rdma_create_user_id") | not)'
+}
+
+a_spare_budget_goes_to_pairs() {
+	printf 'app: create id tcp\n' > "$TMP/create.race"
+	rx 0 explore "$TMP/create.race" --against steps --shard 1/40 --budget 25 --format json
+	holds '.complete and any(.places[]; .after and .outcome == "clean")'
+}
+
 nothing_to_draft() {
 	printf '%s\n' '------------[ cut here ]------------' \
 		'WARNING: CPU: 0 PID: 1 at fs/a.c:1 a_file_system+0x1/0x2' > "$TMP/other"
@@ -86,8 +137,8 @@ each_recipe_is_a_scenario() {
 }
 
 bad_input() {
-	rx 2 explore resolve-addr-removal
-	grep -q 'resolve-addr-removal.race:5: .*no points' "$TMP/err"
+	rx 2 explore resolve --against everything
+	grep -q "takes removal, steps, errors or all, not 'everything'" "$TMP/err"
 	rx 2 explore resolve --with 'leave di 239.1.1.1'
 	grep -q "no object named 'di'" "$TMP/err"
 }
@@ -104,6 +155,12 @@ check "triage's draft leads explore to the window" a_draft_leads_to_the_window
 check "explore's shards add up" shards_add_up
 check "a place whose racer never ran is not clean" a_racer_that_never_runs
 check "a sweep's journal is keyed on its files" the_journal_knows_its_programs
+check "an aim leads to the first finding" an_aim_leads_to_the_first_finding
+check "explore forces errors" errors_are_forced
+check "a shared device does not shift the blame" a_shared_device_blames_the_right_place
+check "a volley is shrunk to a scenario that verify proves" a_volley_is_shrunk_and_proven
+check "a sequence may force an error of its own" a_sequence_has_its_own_error
+check "a spare budget goes to pairs" a_spare_budget_goes_to_pairs
 check "triage says when it cannot draft" nothing_to_draft
 check "each of triage's recipes is a scenario" each_recipe_is_a_scenario
 check "explore refuses bad input" bad_input

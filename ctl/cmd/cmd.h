@@ -20,11 +20,17 @@
 #define TAKES_AREA BIT(10)
 #define TAKES_FUNCTIONS BIT(11)
 
+/* What "explore" disturbs a sequence with. */
+#define AGAINST_REMOVAL BIT(0)
+#define AGAINST_STEPS BIT(1)
+#define AGAINST_ERRORS BIT(2)
+
 /*
  * struct options - a parsed command line
  * @auto_flavor: each scenario gets a flavor that can show its bug
  * @repeat: 0 if it was not given
  * @shard: from 1 to @shards
+ * @against: 0 if it was not given
  * @budget: seconds, or 0 for no limit
  * @words: the whole command line
  */
@@ -45,6 +51,9 @@ struct options {
 	const char *format;
 	const char *out;
 	struct strv with;
+	unsigned int against;
+	struct strv aim;
+	bool first;
 	struct strv modules;
 	struct strv areas;
 	struct strv functions_of;

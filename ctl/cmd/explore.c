@@ -32,28 +32,28 @@ static int confirmations(const struct job *job)
 	return job->options->repeat ?: DEFAULT_CONFIRMATIONS;
 }
 
+/* With no --against, the steps of --with take the removal's place. */
 static int choose_rivals(struct exploration *exploration,
-			 const struct strv *with)
+			 const struct options *options)
 {
 	const struct scenario *scenario = exploration->scenario;
+	unsigned int against = options->against ?: AGAINST_REMOVAL;
 	struct strv *rivals = &exploration->rivals;
 	__autofree char *list = NULL;
 
-	if (scenario->points.n)
-		return fail_at(scenario->path, scenario->points.v->line,
-			       "explore takes a sequence with no points");
-	strv_for_each(step, with)
+	strv_for_each(step, &options->with)
 		if (strpbrk(*step, "\r\n"))
 			return fail(
 				"--with takes one step; give it again for more");
-	strv_add_all(rivals, with);
+	strv_add_all(rivals, &options->with);
 	vec_for_each(object, &scenario->objects)
-		if (!rivals->n && object->kind == OBJECT_DEV)
+		if (against & AGAINST_REMOVAL && !rivals->n &&
+		    object->kind == OBJECT_DEV)
 			strv_addf(rivals, "remove %s", object->name);
-	if (!rivals->n)
+	if (!rivals->n && against == AGAINST_REMOVAL)
 		return fail_at(
 			scenario->path, 0,
-			"there is no device to remove: add a device line, or use --with");
+			"there is no device to remove: add a device line, or use --against or --with");
 	list = strv_join(rivals, "; ");
 	exploration->purpose = xasprintf("against '%s'", list);
 	return 0;
@@ -65,14 +65,15 @@ static int check_rivals(const struct exploration *exploration)
 	const struct scenario *scenario = exploration->scenario;
 	__autoschedule struct schedule schedule = {};
 	__autoscenario struct scenario *made = NULL;
-	struct place last = { .worker = true };
+	struct place last = { .worker = true, .callee = "f", .caller = "g" };
 	struct scenario_error error;
 
+	if (!exploration->rivals.n)
+		return 0;
 	vec_for_each(step, &scenario->steps)
 		if (!step->is_setup)
 			last.step = step - scenario->steps.v;
-	schedule =
-		schedule_at(exploration, &last, (struct site){ .target = "f" });
+	schedule = schedule_at(exploration, &last);
 	made = schedule_scenario(&schedule, &error);
 	if (!made)
 		fail("--with: %s", error.text);
@@ -92,8 +93,11 @@ static char *journal_dir(const struct job *job)
 	key_add_scenario_files(&key, job->exploration.scenario);
 	strv_for_each(rival, &job->exploration.rivals)
 		key_add(&key, *rival);
-	buf_printf(&key, "%d %d/%d", options->machine.cpus, options->shard,
-		   options->shards);
+	strv_for_each(function, &options->aim)
+		key_add(&key, *function);
+	buf_printf(&key, "%d %d/%d %u", options->machine.cpus, options->shard,
+		   options->shards,
+		   options->against & ~(unsigned int)AGAINST_REMOVAL);
 	hash = key_hash(&key);
 	return cache_path("sweep/%s", hash);
 }
@@ -102,14 +106,13 @@ static char *journal_dir(const struct job *job)
 static int trace_sequence(struct job *job)
 {
 	struct exploration *exploration = &job->exploration;
+	const struct options *options = job->options;
 	__autoresult struct result *result = result_new(exploration->scenario);
 	__autobuf struct buf transcript = {};
 	const struct run *run;
 
 	progress("tracing %s", exploration->scenario->name);
-	result_add_run(result,
-		       session_run(&exploration->session, exploration->scenario,
-				   RUN_RECORD | RUN_AUDIT));
+	result_add_run(result, trace_and_audit(exploration, options->jobs));
 	run = result->run;
 	if (run->bug && run->verdict != VERDICT_ERROR) {
 		add_plain_finding(exploration, run, confirmations(job),
@@ -117,7 +120,11 @@ static int trace_sequence(struct job *job)
 		return 0;
 	}
 	if (run->verdict == VERDICT_CLEAN) {
-		find_places(&exploration->places, exploration->scenario, run);
+		plan_places(exploration,
+			    &(struct plan){ options->against & AGAINST_STEPS,
+					    options->against & AGAINST_ERRORS,
+					    options->aim },
+			    run);
 		return 0;
 	}
 	render_transcript(&transcript, result);
@@ -151,6 +158,8 @@ static bool is_in_shard(const struct options *options,
 	__autofree char *hash = NULL;
 
 	buf_printf(&key, "%zu %d %s", place->step, place->worker, point);
+	strv_for_each(rival, &place->with)
+		key_add(&key, *rival);
 	hash = key_hash(&key);
 	return in_shard(options, strtoull(hash, NULL, 16));
 }
@@ -162,18 +171,22 @@ static void try_all_places(struct job *job)
 	struct sweep sweep = {
 		.exploration = &job->exploration,
 		.workers = options->jobs,
+		.start = job->start,
 		.deadline = options->budget ? job->start + options->budget : 0,
+		.stop = options->first ? STOP_AT_FINDING : STOP_NEVER,
 		.journal = &job->journal,
 	};
 
-	vec_for_each(place, &places->all) {
+	vec_for_each(place, &places->all)
 		if (!is_in_shard(options, place))
 			place->trial.outcome = PLACE_OTHER_SHARD;
-		if (place->trial.outcome == PLACE_UNTRIED)
-			*vec_push(&sweep.todo) = place - places->all.v;
-	}
-	sweep_run(&sweep);
-	free(sweep.todo.v);
+	/* Neighbours share their probes and devices, so a whole sweep goes in order. */
+	if (options->budget || options->first || options->aim.n)
+		sweep_best_first(&sweep);
+	else
+		sweep_all(&sweep);
+	if (options->budget && options->against & AGAINST_STEPS)
+		sweep_pairs(&sweep);
 }
 
 /* Each finding has the report of one of its places, and that is enough. */
@@ -252,7 +265,8 @@ static int explore(struct job *job)
 	try_all_places(job);
 	/* A finding is confirmed on the device that "run" will give it. */
 	job->exploration.session.max_gids = 0;
-	collect_findings(&job->exploration, confirmations(job), job->suite);
+	collect_findings(&job->exploration, confirmations(job),
+			 job->options->first, job->suite);
 	sum_up(job);
 	if (publish(job))
 		return EXIT_HARNESS;
@@ -275,7 +289,7 @@ int cmd_explore(const struct options *options)
 	if (scenario_read_one(&scenarios, &options->args))
 		return EXIT_USAGE;
 	job.exploration.scenario = scenarios.v[0];
-	if (choose_rivals(&job.exploration, &options->with) ||
+	if (choose_rivals(&job.exploration, options) ||
 	    check_rivals(&job.exploration) ||
 	    (options->out && make_directories(options->out)))
 		return EXIT_USAGE;

@@ -34,7 +34,10 @@ enum option_id {
 	OPT_EXPECT_BUG,
 	OPT_KNOWN,
 	OPT_BISECT,
+	OPT_AGAINST,
 	OPT_WITH,
+	OPT_AIM,
+	OPT_FIRST,
 	OPT_BUDGET,
 	OPT_FORMAT,
 	OPT_OUT,
@@ -79,7 +82,12 @@ static const struct {
 	{ "known", "FILE", TAKES_VERDICTS,
 	  "open bugs, which do not fail the run" },
 	{ "bisect", NULL, TAKES_VERDICTS, "exit as 'git bisect run' expects" },
+	{ "against", "KIND", TAKES_EXPLORE,
+	  "removal (default), steps, errors or all" },
 	{ "with", "STEP", TAKES_EXPLORE, "race this step, not a removal" },
+	{ "aim", "FUNCTION", TAKES_EXPLORE,
+	  "try the places in it first; more may follow" },
+	{ "first", NULL, TAKES_EXPLORE, "stop at the first finding" },
 	{ "budget", "SECONDS", TAKES_EXPLORE, "try no more places after this" },
 	{ "format", "FORMAT", TAKES_FORMAT, NULL },
 	{ "out", "DIR", TAKES_OUT, "also write the results into this folder" },
@@ -135,6 +143,63 @@ static int read_tcg(struct machine_options *machine, const char *text)
 	if (!strieq(text, "single") && !strieq(text, "multi"))
 		return fail("--tcg takes single or multi, not '%s'", text);
 	machine->tcg = strieq(text, "multi") ? TCG_MULTI : TCG_SINGLE;
+	return 0;
+}
+
+static int read_against(struct options *options, const char *text)
+{
+	static const char *const kinds[] = { "removal", "steps", "errors" };
+	__autostrv struct strv words = {};
+
+	strv_split(&words, text, ",");
+	if (!words.n)
+		strv_add(&words, text);
+	strv_for_each(word, &words) {
+		unsigned int named = 0;
+
+		for (size_t i = 0; i < ARRAY_SIZE(kinds); i++)
+			if (strieq(*word, kinds[i]) || strieq(*word, "all"))
+				named |= BIT(i);
+		if (!named)
+			return fail(
+				"--against takes removal, steps, errors or all, not '%s'",
+				*word);
+		options->against |= named;
+	}
+	return 0;
+}
+
+/* A frame may be pasted as it is, with its offset. */
+static int read_aim(struct options *options, const char *text)
+{
+	__autostrv struct strv words = {};
+
+	strv_split(&words, text, ", \t");
+	strv_for_each(word, &words) {
+		(*word)[strcspn(*word, "+.(")] = '\0';
+		if (!**word)
+			return fail("--aim takes a function, not '%s'", text);
+		strv_add_unique(&options->aim, *word);
+	}
+	return words.n ? 0 : fail("--aim takes a function");
+}
+
+/* In "SCENARIO --aim F G" and in "--aim F G SCENARIO", G is an aim too. */
+static int read_more_aims(struct options *options)
+{
+	__autostrv struct strv args = take_over(&options->args);
+	size_t scenario = args.n - 1;
+
+	strv_for_each(word, &options->words) {
+		if (skip_prefix(*word, "--aim"))
+			break;
+		if (word > options->words.v + 1 && streq(*word, args.v[0]))
+			scenario = 0;
+	}
+	strv_add(&options->args, args.v[scenario]);
+	for (size_t i = 0; i < args.n; i++)
+		if (i != scenario && read_aim(options, args.v[i]))
+			return -1;
 	return 0;
 }
 
@@ -217,6 +282,13 @@ static int set_option(struct options *options, int id, const char *value)
 	case OPT_KNOWN:
 		options->known = value;
 		return 0;
+	case OPT_AGAINST:
+		return read_against(options, value);
+	case OPT_AIM:
+		return read_aim(options, value);
+	case OPT_FIRST:
+		options->first = true;
+		return 0;
 	case OPT_WITH:
 		strv_add(&options->with, value);
 		return 0;
@@ -290,6 +362,8 @@ int options_parse(struct options *options, const struct subcommand *command,
 			return EXIT_USAGE;
 	}
 	add_args(&options->args, (const char *const *)argv + optind);
+	if (options->aim.n && options->args.n > 1 && read_more_aims(options))
+		return EXIT_USAGE;
 	/* On a kernel that cannot show the bug, every commit would be good. */
 	options->auto_flavor |= options->exit_mode == EXIT_FOR_BISECT &&
 				options->kernel.flavor == NONE;
@@ -300,6 +374,7 @@ void options_free(struct options *options)
 {
 	strv_free(&options->patches);
 	strv_free(&options->with);
+	strv_free(&options->aim);
 	strv_free(&options->modules);
 	strv_free(&options->areas);
 	strv_free(&options->functions_of);

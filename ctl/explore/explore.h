@@ -14,9 +14,11 @@
 /*
  * struct exploration - one scenario, and the places at which to race it
  * @purpose: for the title of each schedule
- * @rivals: the steps that overtake the task, unless the point is @moved
+ * @rivals: the steps that overtake the task, unless the place has its own or the
+ *	point is @moved
  * @moved: the scenario's own point, to put at each place; may be NULL
  * @passed_over: titles that are no finding
+ * @never_ending: rivals that were waited for in vain, and will not be again
  */
 struct exploration {
 	const struct scenario *scenario;
@@ -26,6 +28,7 @@ struct exploration {
 	struct session session;
 	struct places places;
 	struct strv passed_over;
+	struct strv never_ending;
 };
 
 struct index_list {
@@ -34,34 +37,85 @@ struct index_list {
 };
 
 /*
- * struct sweep - some of an exploration's places to try
+ * What ends a sweep early. If the scenario has a "bug" line, a finding must fit it.
+ * Otherwise any will do but a stuck task, which may only be slow.
+ */
+enum sweep_stop {
+	STOP_NEVER,
+	STOP_AT_BUG,
+	STOP_AT_FINDING,
+};
+
+/*
+ * struct sweep - the trying of an exploration's places
+ * @start: the time from which a finding's is counted
  * @deadline: no place is started after this time, unless it is 0
- * @stops_at_bug: nor once a place has drawn the scenario's own bug
  * @journal: gets each trial as it is put in its place; may be NULL
  */
 struct sweep {
 	struct exploration *exploration;
-	struct index_list todo;
+	double start;
 	int workers;
 	double deadline;
-	bool stops_at_bug;
+	enum sweep_stop stop;
 	struct journal *journal;
 };
 
-/* places.c: fills the empty @places from a run that recorded its calls. */
-void find_places(struct places *places, const struct scenario *scenario,
-		 const struct run *run);
-/* Those of one step. With a point, only of the work item that goes @through it. */
+/* The parts of a place's aim: its rival reaches an aimed function, or it is there. */
+#define AIM_RIVAL 1
+#define AIM_UNDER 2
+#define AIM_IN 4
+
+/*
+ * struct place_rules - which calls become places. All zeroes is the key ones.
+ * @every_call: the other calls out of the stack do, and every return
+ * @in_rcu: so do those in an RCU read section, where a task spins
+ * @failures: a call that can fail is a place for that as well
+ * @aim: functions to mark the places in and under; may be NULL
+ * @through: only the work item that passes this point counts; may be NULL
+ */
+struct place_rules {
+	bool every_call;
+	bool in_rcu;
+	bool failures;
+	const struct strv *aim;
+	const struct point *through;
+};
+
+/* places.c: appends those of one step of a run that recorded its calls. */
 void find_step_places(struct places *places, const struct scenario *scenario,
 		      const struct run *run, const struct calls *recorded,
-		      const struct point *through);
+		      const struct place_rules *rules);
+
+/*
+ * struct plan - what a sequence is tried against, besides the exploration's rivals
+ * @steps: the rivals that each step has
+ * @errors: the failure of each call that can fail
+ */
+struct plan {
+	bool steps;
+	bool errors;
+	struct strv aim;
+};
+
+/* trace.c: a run with its calls, or if the sequence is not clean, one that shows why. */
+struct run *trace_and_audit(struct exploration *exploration, int workers);
+
+/* plan.c: fills the empty places of @exploration from such a @run. */
+void plan_places(struct exploration *exploration, const struct plan *plan,
+		 const struct run *run);
+
+/* Beside the flags of a run: a place that needs more than one is left untried. */
+#define TRY_IN_HASTE BIT(31)
 
 /* trial.c */
-/* The schedule that races at @site, in the step and the task of @place. */
 struct schedule schedule_at(const struct exploration *exploration,
-			    const struct place *place, struct site site);
+			    const struct place *place);
 struct trial try_place(struct exploration *exploration,
 		       const struct place *place, unsigned int flags);
+/* Only the run that gave the place its trial. */
+struct trial try_once_more(struct exploration *exploration,
+			   const struct place *place);
 /* PLACE_UNTRIED if the kernel did nothing wrong but what is to be passed over. */
 struct trial find_trouble(const struct exploration *exploration,
 			  const struct run *run);
@@ -70,12 +124,37 @@ void trial_clear(struct trial *trial);
 #define __autotrial __cleanup(trial_clear)
 void exploration_free(struct exploration *exploration);
 
-/* sweep.c */
-void sweep_run(const struct sweep *sweep);
+/* sweep.c. Both try the untried places, until the deadline or the stop. */
+void sweep_all(const struct sweep *sweep);
+void sweep_best_first(const struct sweep *sweep);
 
-/* findings.c: groups, shrinks and confirms. Adds to @suite's search and results. */
+/* pairs.c: parks a rival or its worker too, until the deadline, which must be set. */
+void sweep_pairs(struct sweep *sweep);
+
+/* hangs.c: a place whose stuck task comes back in the end is only slow. */
+void check_hangs(struct exploration *exploration);
+
+/* causes.c. The first of @titles is the finding's. @frees is private. */
+struct cause {
+	struct strv titles;
+	struct strv frees;
+};
+
+struct causes {
+	struct cause *v;
+	size_t n;
+};
+
+struct causes causes_of(const struct places *places);
+bool cause_has_title(const struct cause *cause, const char *title);
+void causes_free(struct causes *causes);
+
+/*
+ * findings.c: shrinks and confirms each, and adds to @suite's search and results.
+ * If the scenario's bug is among them and it is the @only_bug, the rest are just named.
+ */
 void collect_findings(struct exploration *exploration, int repeat,
-		      struct suite *suite);
+		      bool only_bug, struct suite *suite);
 /* A finding for a sequence that draws a report with no race at all. */
 void add_plain_finding(struct exploration *exploration, const struct run *run,
 		       int repeat, struct suite *suite);

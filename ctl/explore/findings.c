@@ -8,9 +8,12 @@
 /* With a free order, places near a window can draw its report by luck. */
 #define CANDIDATES 16
 #define ANCESTORS 2
+/* Each run of a hang takes its patience. What is left by then is good enough. */
+#define SHRINK_SECONDS 120
 
 /*
  * struct hunt - the making of one finding
+ * @deadline: when shrinking ends
  * @by_audit: only an audit shows it
  * @best: the confirming runs that have reproduced it most often, or NULL
  */
@@ -18,6 +21,7 @@ struct hunt {
 	struct exploration *exploration;
 	struct finding *finding;
 	int repeat;
+	double deadline;
 	bool by_audit;
 	struct result *best;
 };
@@ -40,10 +44,11 @@ static bool reproduces(const struct hunt *hunt, const struct schedule *schedule)
 	__autoscenario struct scenario *scenario = scenario_of(schedule);
 	__autorun struct run *run = NULL;
 
-	if (!scenario)
+	if (!scenario || now() > hunt->deadline)
 		return false;
 	run = session_run(&hunt->exploration->session, scenario,
-			  RUN_LAST | (hunt->by_audit ? RUN_AUDIT : 0));
+			  RUN_VARIANT | RUN_BRIEF |
+				  (hunt->by_audit ? RUN_AUDIT : 0));
 	return run->verdict == VERDICT_REPRODUCED &&
 	       !run_has_problem(run, VERDICT_MISSED);
 }
@@ -57,7 +62,8 @@ static int stability(const struct place *place)
 	size_t module = strcspn(place->callee, ":") + 1;
 	bool crosses = strncmp(place->callee, place->caller, module);
 
-	return 8 * (crosses && !symbol_is_in(place->callee, "vmlinux")) +
+	return 16 * !place->trial.is_doubtful +
+	       8 * (crosses && !symbol_is_in(place->callee, "vmlinux")) +
 	       4 * (place->hit == 1) + 2 * !strchr(place->callee, '.') +
 	       !place->at_return;
 }
@@ -84,15 +90,20 @@ static const struct place *next_candidate(const struct hunt *hunt, bool *tried)
 	return best;
 }
 
-static bool reproduces_at(const struct hunt *hunt, struct schedule *schedule,
+static bool reproduces_at(const struct hunt *hunt,
+			  const struct schedule *schedule, struct site *own,
 			  struct site site)
 {
-	schedule->disturbances.v->site = site;
+	*own = site;
 	return reproduces(hunt, schedule);
 }
 
-/* The report's own functions are steadier ancestors than a direct caller. */
-static void simplify_site(const struct hunt *hunt, struct schedule *schedule,
+/*
+ * Changes @own, which is the site of @place in @schedule. The report's own functions
+ * are steadier ancestors than a direct caller.
+ */
+static void simplify_site(const struct hunt *hunt,
+			  const struct schedule *schedule, struct site *own,
 			  const struct place *place)
 {
 	const struct strv *stack = &place->trial.stack;
@@ -102,14 +113,28 @@ static void simplify_site(const struct hunt *hunt, struct schedule *schedule,
 		struct site site = place_target(place);
 
 		copy_string(site.under, stack->v[i], sizeof(site.under));
-		if (reproduces_at(hunt, schedule, site))
+		if (reproduces_at(hunt, schedule, own, site))
 			return;
 	}
 	if (!symbol_is_in(place->callee, "vmlinux") &&
-	    reproduces_at(hunt, schedule, place_target(place)))
+	    reproduces_at(hunt, schedule, own, place_target(place)))
 		return;
-	if (!reproduces_at(hunt, schedule, place_plain_site(place)))
-		schedule->disturbances.v->site = place_site(place);
+	if (!reproduces_at(hunt, schedule, own, place_plain_site(place)))
+		*own = place_site(place);
+}
+
+/* Each run that reproduces may cost a guest, and one can stand for all of these. */
+static void drop_later_steps(const struct hunt *hunt, struct schedule *schedule)
+{
+	size_t size = schedule->base->steps.n * sizeof(*schedule->uses);
+	__autofree void *before = xzalloc(size);
+
+	memcpy(before, schedule->uses, size);
+	schedule_use_from(schedule, schedule->disturbances.v->step + 1,
+			  STEP_DROPPED);
+	if (memcmp(before, schedule->uses, size) != 0 &&
+	    !reproduces(hunt, schedule))
+		memcpy(schedule->uses, before, size);
 }
 
 /* From the end, since a step can go only after those that use its object. */
@@ -117,14 +142,15 @@ static void drop_steps(const struct hunt *hunt, struct schedule *schedule)
 {
 	const struct disturbance *race = schedule->disturbances.v;
 
-	schedule_use_from(schedule, 0, STEP_ANY_OUTCOME);
+	schedule_use_from(schedule, 0, STEP_AFTER_RACE);
 	for (size_t i = schedule->base->steps.n; i--;) {
 		if (schedule->base->steps.v[i].is_setup ||
+		    schedule->uses[i] == STEP_DROPPED ||
 		    (race && race->step == i))
 			continue;
 		schedule->uses[i] = STEP_DROPPED;
 		if (!reproduces(hunt, schedule))
-			schedule->uses[i] = STEP_ANY_OUTCOME;
+			schedule->uses[i] = STEP_AFTER_RACE;
 	}
 }
 
@@ -138,13 +164,16 @@ static bool confirm(struct hunt *hunt, const struct schedule *schedule)
 
 	if (!scenario)
 		return false;
+	session_drop_guest(&hunt->exploration->session);
 	result = result_of_runs(&hunt->exploration->session, scenario,
 				hunt->repeat);
 	if (hunt->best &&
 	    result->verdicts[VERDICT_REPRODUCED] <= finding->reproduced)
 		return false;
 	free(finding->point);
-	finding->point = race ? site_text(&race->site) : xstrdup("");
+	finding->point = race && race->timing == AT_SITE ?
+				 site_text(&race->site) :
+				 xstrdup("");
 	replace_text(&finding->text, scenario->text);
 	finding->is_written = true;
 	finding->runs = hunt->repeat;
@@ -154,19 +183,99 @@ static bool confirm(struct hunt *hunt, const struct schedule *schedule)
 	return finding->reproduced == hunt->repeat;
 }
 
+/* An audit does not say which of a place's runs it has caught. */
+static void choose_sequel(const struct hunt *hunt, struct schedule *schedule,
+			  const struct place *place)
+{
+	struct disturbance *race = schedule->disturbances.v;
+
+	race->sequel = place->trial.sequel;
+	if (!hunt->by_audit || reproduces(hunt, schedule))
+		return;
+	race->sequel = (struct sequel){
+		.rival_first = race->rivals && !schedule->base->order_is_free,
+		.retries = race->failure,
+	};
+	if (!reproduces(hunt, schedule))
+		race->sequel = place->trial.sequel;
+}
+
+/* A scenario with no point is the steadiest of all. */
+static bool drop_point(const struct hunt *hunt, struct schedule *schedule)
+{
+	struct disturbance *race = schedule->disturbances.v;
+
+	if (!race->rivals || race->sequel.rival_first)
+		return false;
+	for (race->timing = BEFORE_STEP; race->timing <= AFTER_STEP;
+	     race->timing++)
+		if (reproduces(hunt, schedule))
+			return true;
+	race->timing = AT_SITE;
+	return false;
+}
+
+/* A run that does not reproduce keeps its guest, so the quick guesses come first. */
+static void drop_rivals(const struct hunt *hunt, struct schedule *schedule,
+			struct strv *kept)
+{
+	struct disturbance *race = schedule->disturbances.v;
+	__autostrv struct strv all = {};
+
+	strv_add_all(&all, race->rivals);
+	race->rivals = kept;
+	strv_for_each(rival, &all) {
+		strv_add(kept, *rival);
+		if (all.n == 1 || reproduces(hunt, schedule))
+			return;
+		strv_free(kept);
+	}
+	for (size_t i = all.n; i--;) {
+		strv_add_all(kept, &all);
+		strv_remove(kept, i);
+		if (kept->n && reproduces(hunt, schedule))
+			strv_remove(&all, i);
+		strv_free(kept);
+	}
+	*kept = take_over(&all);
+}
+
+static void name_rivals(struct schedule *schedule, const struct strv *rivals)
+{
+	__autofree char *list = strv_join(rivals, "; ");
+
+	free(schedule->purpose);
+	schedule->purpose = xasprintf("against '%s'", list);
+}
+
 static bool shrink_and_confirm(struct hunt *hunt, const struct place *place)
 {
 	__autoschedule struct schedule schedule =
-		schedule_at(hunt->exploration, place, place_site(place));
+		schedule_at(hunt->exploration, place);
+	struct disturbance *race = schedule.disturbances.v;
+	__autostrv struct strv rivals = {};
 
 	schedule.bug = hunt->finding->title;
 	hunt->by_audit = place->trial.by_audit;
-	simplify_site(hunt, &schedule, place);
+	choose_sequel(hunt, &schedule, place);
+	drop_later_steps(hunt, &schedule);
+	if (race->is_volley) {
+		drop_rivals(hunt, &schedule, &rivals);
+		name_rivals(&schedule, &rivals);
+	}
+	if (place->after) {
+		simplify_site(hunt, &schedule, &race->site,
+			      first_of_pair(&hunt->exploration->places, place));
+		simplify_site(hunt, &schedule, &race->second.site, place);
+	} else if (!drop_point(hunt, &schedule)) {
+		simplify_site(hunt, &schedule, &race->site, place);
+	}
 	drop_steps(hunt, &schedule);
 	return confirm(hunt, &schedule);
 }
 
-static void extend_window(struct window *window, const struct place *place)
+static void extend_window(struct window *window, const struct places *places,
+			  const struct place *place)
 {
 	free(window->last);
 	window->last = place_name(place);
@@ -175,22 +284,30 @@ static void extend_window(struct window *window, const struct place *place)
 	window->first = place_name(place);
 	window->line = place->line;
 	window->worker = place->worker;
+	strv_add_all(&window->with, &place->with);
+	replace_text(&window->failure, place->failure);
+	if (place->after)
+		window->after = place_name(first_of_pair(places, place));
 }
 
-/* A window is a row of one task's places that give the same report. */
-static void describe_windows(const struct hunt *hunt, bool of_worker)
+/* A window is a stretch of a row that gives the same report. A failure stands alone. */
+static void describe_windows(const struct hunt *hunt, const struct cause *cause)
 {
+	const struct place *previous = NULL;
 	struct window *window = NULL;
 
 	vec_for_each(place, &hunt->exploration->places.all) {
-		if (place->worker != of_worker ||
-		    !(place->trial.bug || place->trial.outcome == PLACE_CLEAN))
+		if (!place->trial.bug && place->trial.outcome != PLACE_CLEAN)
 			continue;
-		if (window && window->line != place->line)
+		if (previous &&
+		    (place->failure || !places_are_in_row(previous, place)))
 			window = NULL;
-		if (draws(place, hunt->finding)) {
+		previous = place;
+		if (place->trial.bug &&
+		    cause_has_title(cause, place->trial.bug)) {
 			window = window ?: vec_push(&hunt->finding->windows);
-			extend_window(window, place);
+			extend_window(window, &hunt->exploration->places,
+				      place);
 		} else if (window) {
 			window->closed_by = place_name(place);
 			window = NULL;
@@ -203,9 +320,8 @@ static struct hunt begin_hunt(struct exploration *exploration,
 			      struct suite *suite)
 {
 	struct hunt hunt = { exploration, vec_push(&suite->search.findings),
-			     repeat };
+			     repeat, now() + SHRINK_SECONDS };
 
-	progress("shrinking and confirming: %s", title);
 	hunt.finding->title = xstrdup(title);
 	return hunt;
 }
@@ -224,6 +340,7 @@ void add_plain_finding(struct exploration *exploration, const struct run *run,
 		schedule_of(exploration->scenario, NULL);
 	struct hunt hunt = begin_hunt(exploration, run->bug, repeat, suite);
 
+	progress("shrinking and confirming: %s", run->bug);
 	schedule.bug = run->bug;
 	hunt.by_audit = run_failed_audit(run);
 	drop_steps(&hunt, &schedule);
@@ -235,13 +352,10 @@ static void try_candidates(struct hunt *hunt)
 {
 	__autofree bool *tried = xzalloc(hunt->exploration->places.all.n);
 
-	for (int i = 0; i < CANDIDATES; i++) {
+	progress("shrinking and confirming: %s", hunt->finding->title);
+	for (int i = 0; i < CANDIDATES && (!i || now() < hunt->deadline); i++) {
 		const struct place *place = next_candidate(hunt, tried);
 
-		/* No confirming run may give it again. */
-		if (place && !i)
-			hunt->finding->report =
-				xstrdup(place->trial.report ?: "");
 		if (place && i)
 			progress(
 				"not reproduced in every run; trying another place");
@@ -250,29 +364,62 @@ static void try_candidates(struct hunt *hunt)
 	}
 }
 
-static bool has_alike(const struct strv *titles, const char *title)
+/* No confirming run may give the report again. */
+static void describe_first(const struct hunt *hunt)
 {
-	strv_for_each(other, titles)
-		if (titles_are_alike(*other, title))
+	struct finding *finding = hunt->finding;
+
+	vec_for_each(place, &hunt->exploration->places.all) {
+		if (!draws(place, finding) ||
+		    (finding->report &&
+		     finding->found_at <= place->trial.found_at))
+			continue;
+		replace_text(&finding->report, place->trial.report ?: "");
+		finding->found_at = place->trial.found_at;
+	}
+}
+
+/* The title that the scenario names, if the cause has one, and else its first. */
+static const char *title_of(const struct scenario *scenario,
+			    const struct cause *cause)
+{
+	strv_for_each(title, &cause->titles)
+		if (scenario_names_bug(scenario, *title))
+			return *title;
+	return cause->titles.v[0];
+}
+
+static bool has_drawn_bug(const struct exploration *exploration)
+{
+	vec_for_each(place, &exploration->places.all)
+		if (place->trial.bug && !place->trial.is_doubtful &&
+		    scenario_names_bug(exploration->scenario, place->trial.bug))
 			return true;
 	return false;
 }
 
 void collect_findings(struct exploration *exploration, int repeat,
-		      struct suite *suite)
+		      bool only_bug, struct suite *suite)
 {
-	__autostrv struct strv titles = {};
+	__cleanup(causes_free) struct causes causes = {};
 
-	vec_for_each(place, &exploration->places.all)
-		if (place->trial.bug && !has_alike(&titles, place->trial.bug))
-			strv_add(&titles, place->trial.bug);
-	strv_for_each(title, &titles) {
+	only_bug = only_bug && has_drawn_bug(exploration);
+	if (!only_bug)
+		check_hangs(exploration);
+	causes = causes_of(&exploration->places);
+	vec_for_each(cause, &causes) {
+		const char *title = title_of(exploration->scenario, cause);
 		struct hunt hunt =
-			begin_hunt(exploration, *title, repeat, suite);
+			begin_hunt(exploration, title, repeat, suite);
 
-		describe_windows(&hunt, false);
-		describe_windows(&hunt, true);
-		try_candidates(&hunt);
+		strv_for_each(other, &cause->titles)
+			if (*other != title)
+				strv_add(&hunt.finding->other_titles, *other);
+		describe_windows(&hunt, cause);
+		describe_first(&hunt);
+		if (!only_bug ||
+		    scenario_names_bug(exploration->scenario, title))
+			try_candidates(&hunt);
 		end_hunt(&hunt, suite);
 	}
 }

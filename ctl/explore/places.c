@@ -1,45 +1,38 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the calls that a run made to the places that are worth trying. */
+#include <inttypes.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "explore/callees.h"
 #include "explore/calls.h"
 #include "explore/explore.h"
 
-/* Outside the RDMA stack: locking and waiting, allocation, and user copies. */
-static const char *const outside_functions[] = {
-	"*lock",  "*lock_*",   "down",	       "down_*",   "up",
-	"up_*",	  "*complet*", "*_work",       "*_work_*", "*alloc*",
-	"*free*", "*memdup*",  "_copy_*_user",
-};
-
-/* Debugging options add these, and no kernel without them has the place. */
-static const char *const debug_functions[] = {
-	"*lockdep*", "*_held*", "*debug*", "lock_acquire", "lock_release",
-	"*_init*",   "*kasan*", "*kmsan*", "*kmemleak*",   "*fs_reclaim*",
-};
-
-/* A task whose latest place, at this @index, was a call out of the stack. */
-struct last_call {
-	long pid;
+/* A call that has not returned yet, and whose return is a place like that at @index. */
+struct open_call {
+	const struct recorded_call *call;
 	size_t index;
+	bool is_new;
 };
 
 /*
  * struct step_calls - the calls of one step
  * @hits: a tree of how often each function has called each other, as the engine
  *	counts them
- * @sites: another, of how often each call instruction has been seen
+ * @sites: another, of how often each call instruction has been seen, and each chain
+ * @is_open: a window may have opened since the latest place
  */
 struct step_calls {
 	struct places *places;
+	const struct place_rules *rules;
 	const struct run *run;
 	size_t index;
 	int line;
 	void *hits;
 	void *sites;
-	VEC(struct last_call) last;
+	bool is_open;
+	VEC(struct open_call) open;
 };
 
 static int compare_names(const void *a, const void *b)
@@ -68,23 +61,6 @@ static long long count_in(void **tree, char *name)
 	return ++(*kept)->count;
 }
 
-static bool is_outside(const char *symbol)
-{
-	return symbol_is_in(symbol, "vmlinux");
-}
-
-static bool is_candidate(const char *callee, const char *caller)
-{
-	if (symbol_is_in(callee, "rxerace") ||
-	    symbol_is_in(caller, "rxerace") || symbol_device_op(caller) ||
-	    strstr(callee, ".cold") || strlen(callee) > MAX_SYMBOL_BYTES ||
-	    strlen(caller) > MAX_SYMBOL_BYTES)
-		return false;
-	return !is_outside(callee) ||
-	       (matches_any(outside_functions, symbol_function(callee)) &&
-		!matches_any(debug_functions, symbol_function(callee)));
-}
-
 /* A user task is the actor's unless it is another actor, woken by this step. */
 static bool is_worker(const struct step_calls *calls,
 		      const struct recorded_call *call)
@@ -100,50 +76,133 @@ static bool is_worker(const struct step_calls *calls,
 	return call->pid != own && (other || call->by_kernel);
 }
 
+static int aim_of(const struct recorded_call *call, const struct strv *aim)
+{
+	for (const struct recorded_call *outer = call; aim && outer;
+	     outer = outer->parent)
+		strv_for_each(function, aim)
+			if (symbol_is_function(outer->callee, *function) ||
+			    symbol_is_function(outer->caller, *function))
+				return outer == call ? AIM_IN : AIM_UNDER;
+	return 0;
+}
+
+/*
+ * The first place after a call that may open a window stands for the next ones. A call
+ * into another module of the stack, such as a handler, comes under other locks.
+ */
+static enum place_weight weight_of(const struct step_calls *calls,
+				   const struct recorded_call *call)
+{
+	size_t module = strcspn(call->callee, ":") + 1;
+	bool crosses = !callee_is_outside(call->callee) &&
+		       strncmp(call->callee, call->caller, module) != 0;
+
+	if (call_begins_work_item(call))
+		return WEIGHT_ENTRY;
+	return calls->is_open || crosses || callee_reads_string(call->callee) ?
+		       WEIGHT_KEY :
+		       WEIGHT_CALL;
+}
+
 static void add_place(struct step_calls *calls, struct place place)
 {
 	place.step = calls->index;
 	place.line = calls->line;
 	place.callee = xstrdup(place.callee);
 	place.caller = xstrdup(place.caller);
+	place.failure = place.failure ? xstrdup(place.failure) : NULL;
 	*vec_push(&calls->places->all) = place;
 }
 
-/*
- * A function may have a window after its last call. The return of that call is
- * a place there, if it was a call that may sleep and leaves no spinlock held.
- */
-static void add_return(struct step_calls *calls, size_t index)
+/* A function may have a window after its last call, so that return is a key place. */
+static bool has_return_place(const struct place_rules *rules,
+			     const struct recorded_call *call)
 {
-	struct place place = calls->places->all.v[index];
+	const struct recorded_call *next = call->next;
 
-	place.at_return = true;
-	if (!strstr(place.callee, "_raw_"))
+	if (call->atomic || (next && next->atomic) ||
+	    !callee_has_safe_return(call->callee))
+		return false;
+	return rules->every_call || (callee_is_key(call->callee) &&
+				     (!next || next->parent != call->parent));
+}
+
+/* Of the calls that have ended when @next is made, the innermost first. */
+static void add_returns(struct step_calls *calls,
+			const struct recorded_call *next)
+{
+	for (size_t i = calls->open.n; i--;) {
+		struct open_call *open = &calls->open.v[i];
+		struct place place = calls->places->all.v[open->index];
+
+		if (open->call->next != next)
+			continue;
+		place.at_return = true;
+		place.weight =
+			open->is_new && (calls->is_open ||
+					 callee_opens_window(place.callee)) ?
+				WEIGHT_KEY :
+				WEIGHT_OTHER;
+		calls->is_open = false;
+		add_place(calls, place);
+		memmove(open, open + 1, (--calls->open.n - i) * sizeof(*open));
+	}
+}
+
+static void add_stop(struct step_calls *calls, const struct recorded_call *call,
+		     struct place place, bool is_new)
+{
+	if (call->atomic && !(call->only_rcu && calls->rules->in_rcu)) {
+		calls->places->atomic++;
+		return;
+	}
+	if (has_return_place(calls->rules, call))
+		*vec_push(&calls->open) =
+			(struct open_call){ call, calls->places->all.n,
+					    is_new };
+	place.weight = weight_of(calls, call) + !is_new;
+	calls->is_open = false;
+	add_place(calls, place);
+}
+
+/* A point that fails is armed for the actor, or else for every task. */
+static void add_failure(struct step_calls *calls, struct place place,
+			long long hit_of_all, bool is_new)
+{
+	place.failure = (char *)callee_failure(place.callee);
+	place.weight = is_new ? WEIGHT_KEY : WEIGHT_CALL;
+	if (place.worker)
+		place.hit = hit_of_all;
+	if (place.failure)
 		add_place(calls, place);
 }
 
-/* A call from another function shows that the task's previous one has returned. */
-static void leave_last_call(struct step_calls *calls,
-			    const struct recorded_call *call,
-			    const char *caller)
+static long long count_hit(struct step_calls *calls, const char *tasks,
+			   const struct place *place)
 {
-	vec_for_each(last, &calls->last) {
-		if (last->pid != call->pid)
-			continue;
-		if (!streq(calls->places->all.v[last->index].caller, caller) &&
-		    !call->atomic)
-			add_return(calls, last->index);
-		calls->last.n--;
-		memmove(last, last + 1,
-			(calls->last.v + calls->last.n - last) * sizeof(*last));
-		return;
-	}
+	return count_in(&calls->hits,
+			xasprintf("%s %s %s", tasks, place->callee,
+				  symbol_device_op(place->callee) ?
+					  "" :
+					  place->caller));
+}
+
+/* Each work item begins anew, though it may go on as an earlier one did. */
+static bool repeats_chain(struct step_calls *calls,
+			  const struct recorded_call *call,
+			  const struct place *place)
+{
+	return count_in(&calls->sites, xasprintf("%d %" PRIx64, place->worker,
+						 call->chain)) > 1 &&
+	       !call_begins_work_item(call);
 }
 
 /* Every call counts towards a hit, but only one that is @wanted is a place. */
 static void consider(struct step_calls *calls, const struct recorded_call *call,
 		     bool wanted)
 {
+	const struct place_rules *rules = calls->rules;
 	/* The engine takes a function's clones and cold parts for itself. */
 	__autofree char *caller =
 		xstrndup(call->caller, strcspn(call->caller, "."));
@@ -152,55 +211,49 @@ static void consider(struct step_calls *calls, const struct recorded_call *call,
 		.callee = (char *)call->callee,
 		.caller = caller,
 	};
+	long long hit_of_all = count_hit(calls, "all", &place);
+	bool is_new;
 
-	place.hit = count_in(
-		&calls->hits,
-		xasprintf("%d %s %s", place.worker, call->callee,
-			  symbol_device_op(call->callee) ? "" : caller));
-	if (!wanted || !is_candidate(call->callee, caller))
+	place.hit = count_hit(calls, place.worker ? "others" : "own", &place);
+	add_returns(calls, call);
+	if (!wanted || !call_can_be_place(call->callee, caller) ||
+	    (!rules->every_call && callee_is_outside(call->callee) &&
+	     !callee_is_key(call->callee)))
 		return;
-	leave_last_call(calls, call, caller);
-	if (count_in(&calls->sites,
-		     xasprintf("%d %s %s %s", place.worker, call->callee,
-			       call->caller, call->site)) > 1) {
+	is_new = count_in(&calls->sites,
+			  xasprintf("%d %s %s %s", place.worker, call->callee,
+				    call->caller, call->site)) == 1;
+	if (rules->every_call ? repeats_chain(calls, call, &place) : !is_new) {
 		calls->places->repeated++;
-	} else if (call->atomic) {
-		calls->places->atomic++;
-	} else {
-		if (is_outside(call->callee))
-			*vec_push(&calls->last) =
-				(struct last_call){ call->pid,
-						    calls->places->all.n };
-		add_place(calls, place);
+		return;
 	}
+	place.aim = aim_of(call, rules->aim);
+	if (rules->failures)
+		add_failure(calls, place, hit_of_all, is_new);
+	add_stop(calls, call, place, is_new);
 }
 
 void find_step_places(struct places *places, const struct scenario *scenario,
 		      const struct run *run, const struct calls *recorded,
-		      const struct point *through)
+		      const struct place_rules *rules)
 {
 	__cleanup(calls_free) struct call_list list =
 		calls_read(recorded->text);
-	struct step_calls calls = { places, run, recorded->index };
+	struct step_calls calls = { places, rules, run, recorded->index };
 	struct stretch stretch = {};
 
 	if (recorded->index >= scenario->steps.n)
 		return;
 	calls.line = scenario->steps.v[recorded->index].line;
-	if (through)
-		stretch = work_item_through(&list, through);
-	vec_for_each(call, &list)
+	if (rules->through)
+		stretch = work_item_through(&list, rules->through);
+	vec_for_each(call, &list) {
 		consider(&calls, call, stretch_has(&stretch, &list, call));
-	vec_for_each(last, &calls.last)
-		add_return(&calls, last->index);
+		calls.is_open |= callee_is_outside(call->callee) &&
+				 callee_opens_window(call->callee);
+	}
+	add_returns(&calls, NULL);
 	tdestroy(calls.hits, free_count);
 	tdestroy(calls.sites, free_count);
-	free(calls.last.v);
-}
-
-void find_places(struct places *places, const struct scenario *scenario,
-		 const struct run *run)
-{
-	vec_for_each(recorded, &run->calls)
-		find_step_places(places, scenario, run, recorded, NULL);
+	free(calls.open.v);
 }

@@ -21,11 +21,14 @@ static bool is_taken(const struct scenario *base, const char *name)
 	vec_for_each(actor, &base->actors)
 		if (strieq(actor->name, name))
 			return true;
+	vec_for_each(point, &base->points)
+		if (strieq(point->name, name))
+			return true;
 	return false;
 }
 
-/* The actors' names are the user's, so ours give way. */
-static char *new_actor(const struct scenario *base, const char *wanted)
+/* The names of actors and points are the user's, so ours give way. */
+static char *new_name(const struct scenario *base, const char *wanted)
 {
 	struct buf name = {};
 
@@ -38,10 +41,18 @@ char *schedule_point_name(const struct schedule *schedule,
 			  const struct disturbance *disturbance)
 {
 	size_t index = disturbance - schedule->disturbances.v;
+	__autofree char *numbered = xasprintf("window%zu", index + 1);
 
 	if (disturbance->moved)
 		return xstrdup(disturbance->moved->name);
-	return index ? xasprintf("window%zu", index + 1) : xstrdup("window");
+	if (disturbance->failure)
+		return new_name(schedule->base, "failing");
+	return new_name(schedule->base, index ? numbered : "window");
+}
+
+char *schedule_second_name(const struct schedule *schedule)
+{
+	return new_name(schedule->base, "second");
 }
 
 static void put_line(struct printer *printer, const char *actor,
@@ -63,50 +74,118 @@ static const char *actor_of(const struct printer *printer,
 	return printer->base->actors.v[step->actor].name;
 }
 
-static void put_step(struct printer *printer, const struct step *step,
-		     enum step_use use)
+/* What is to follow the arrow of @step, or NULL. Its points will be declared. */
+static const char *use_arrow(struct printer *printer, const struct step *step,
+			     enum step_use use)
 {
-	bool has_arrow =
-		use == STEP_AS_WRITTEN ||
-		(use == STEP_AFTER_RACE && step_allows(step, OUTCOME_PARKED));
-
 	if (step_point(step) != NONE)
 		printer->used[step_point(step)] = true;
+	if (use != STEP_AS_WRITTEN &&
+	    (use != STEP_AFTER_RACE || !step_allows(step, OUTCOME_PARKED)))
+		return NULL;
 	vec_for_each(outcome, &step->outcomes)
-		if (has_arrow && outcome->kind == OUTCOME_PARKED)
+		if (outcome->kind == OUTCOME_PARKED)
 			printer->used[outcome->point] = true;
-	put_line(printer, actor_of(printer, step), step->text,
-		 has_arrow ? step->expected : NULL);
+	return step->expected;
 }
 
 static void put_arming(struct printer *printer, const struct step *step,
-		       const struct disturbance *move)
+		       const struct disturbance *action)
 {
-	__autofree char *arm = xasprintf("arm %s%s", move->moved->name,
-					 move->by_worker ? " any" : "");
+	__autofree char *point = schedule_point_name(printer->schedule, action);
+	__autofree char *arm =
+		xasprintf("arm %s%s", point, action->by_worker ? " any" : "");
 
-	printer->used[move->moved - printer->base->points.v] = true;
+	if (action->moved)
+		printer->used[action->moved - printer->base->points.v] = true;
 	put_line(printer, actor_of(printer, step), arm, NULL);
 }
 
-static void put_rivals(struct printer *printer, const struct strv *rivals)
+static bool names_actor(const char *rival)
 {
-	__autofree char *racer = new_actor(printer->base, "racer");
+	return rival[strcspn(rival, ": \t")] == ':';
+}
 
-	strv_for_each(rival, rivals) {
-		if ((*rival)[strcspn(*rival, ": \t")] == ':')
-			buf_printf(&printer->steps, "%s\n", *rival);
-		else
-			put_line(printer, racer, *rival, NULL);
+static char *rival_actor(const struct printer *printer,
+			 const struct disturbance *race, size_t index)
+{
+	const char *rival = race->rivals->v[index];
+	__autofree char *numbered = xasprintf("racer%zu", index + 1);
+
+	if (names_actor(rival))
+		return xstrndup(rival, strcspn(rival, ":"));
+	return new_name(printer->base, race->is_volley && race->rivals->n > 1 ?
+					       numbered :
+					       "racer");
+}
+
+static void put_rivals(struct printer *printer, const struct disturbance *race)
+{
+	__autofree char *point = schedule_second_name(printer->schedule);
+	__autofree char *helper = new_name(printer->base, "helper");
+	__autofree char *parked = xasprintf(
+		"%s%s" PARKED_AT "%s", race->second.by_worker ? helper : "",
+		race->second.by_worker ? " " : "", point);
+
+	strv_for_each(rival, race->rivals) {
+		__autofree char *actor =
+			rival_actor(printer, race, rival - race->rivals->v);
+		const char *step =
+			names_actor(*rival) ? strchr(*rival, ':') + 1 : *rival;
+		bool is_last = rival == &race->rivals->v[race->rivals->n - 1];
+
+		put_line(printer, actor, step + strspn(step, " \t"),
+			 is_last && race->second.parks ? parked : NULL);
 	}
 }
 
-/* The step runs to its first race, and each resume runs to the next. */
-static void put_disturbed_step(struct printer *printer, size_t index)
+/* A step of the actor that took the last of @race's rivals. */
+static void put_for_rival(struct printer *printer,
+			  const struct disturbance *race, const char *step,
+			  const char *expected)
+{
+	__autofree char *actor =
+		rival_actor(printer, race, race->rivals->n - 1);
+
+	put_line(printer, actor, step, expected);
+}
+
+/* The same for each actor of a volley. The first one's comes last, for "first". */
+static void put_for_rivals(struct printer *printer,
+			   const struct disturbance *race, const char *step,
+			   const char *expected)
+{
+	put_for_rival(printer, race, step, expected);
+	for (size_t i = race->is_volley ? race->rivals->n - 1 : 0; i--;) {
+		__autofree char *actor = rival_actor(printer, race, i);
+
+		put_line(printer, actor, step, expected);
+	}
+}
+
+static void put_second_resume(struct printer *printer,
+			      const struct disturbance *race)
+{
+	__autofree char *helper = new_name(printer->base, "helper");
+
+	if (race->second.by_worker)
+		put_line(printer, helper, "resume", NULL);
+	else
+		put_for_rival(printer, race, "resume", NULL);
+}
+
+static bool parks(const struct disturbance *disturbance)
+{
+	return disturbance->rivals && !disturbance->moved &&
+	       disturbance->timing == AT_SITE;
+}
+
+/* The step runs to its first race, each resume to the next, and the last to its own. */
+static void put_raced_step(struct printer *printer, size_t index)
 {
 	const struct schedule *schedule = printer->schedule;
 	const struct step *step = &printer->base->steps.v[index];
-	__autofree char *worker = new_actor(printer->base, "worker");
+	__autofree char *worker = new_name(printer->base, "worker");
 	const char *stopped = NULL;
 
 	vec_for_each(race, &schedule->disturbances) {
@@ -114,36 +193,61 @@ static void put_disturbed_step(struct printer *printer, size_t index)
 		__autofree char *point = NULL;
 		bool catches = race->by_worker && !stopped;
 
-		if (race->step != index || race->moved)
+		if (race->step != index || !parks(race))
 			continue;
 		point = schedule_point_name(schedule, race);
 		parked = xasprintf("%s%s" PARKED_AT "%s", catches ? worker : "",
 				   catches ? " " : "", point);
 		put_line(printer, stopped ?: actor_of(printer, step),
 			 stopped ? "resume" : step->text, parked);
-		put_rivals(printer, race->rivals);
+		put_rivals(printer, race);
+		if (race->sequel.rival_first)
+			put_for_rivals(printer, race, "first", NULL);
 		if (!stopped)
 			stopped = catches ? worker : actor_of(printer, step);
 	}
-	if (stopped)
-		put_line(printer, stopped, "resume", NULL);
-	else
-		put_step(printer, step, schedule->uses[index]);
+	put_line(printer, stopped ?: actor_of(printer, step),
+		 stopped ? "resume" : step->text,
+		 use_arrow(printer, step, schedule->uses[index]));
 }
 
+static void put_disturbed_step(struct printer *printer, size_t index)
+{
+	const struct step *step = &printer->base->steps.v[index];
+
+	vec_for_each(before, &printer->schedule->disturbances) {
+		if (before->step != index)
+			continue;
+		if (before->failure || (before->moved && before->moved->action))
+			put_arming(printer, step, before);
+		if (before->timing == BEFORE_STEP)
+			put_rivals(printer, before);
+	}
+	put_raced_step(printer, index);
+	vec_for_each(after, &printer->schedule->disturbances) {
+		if (after->step != index)
+			continue;
+		if (after->sequel.retries)
+			put_line(printer, actor_of(printer, step), step->text,
+				 NULL);
+		if (after->timing == AFTER_STEP)
+			put_rivals(printer, after);
+	}
+}
+
+/* A rival may rightly be blocked until a later step, so it is waited for last. */
 static void put_steps(struct printer *printer)
 {
-	for (size_t i = 0; i < printer->base->steps.n; i++) {
-		const struct step *step = &printer->base->steps.v[i];
-
-		if (step->is_setup ||
-		    printer->schedule->uses[i] == STEP_DROPPED)
-			continue;
-		vec_for_each(move, &printer->schedule->disturbances)
-			if (move->step == i && move->moved &&
-			    move->moved->action)
-				put_arming(printer, step, move);
-		put_disturbed_step(printer, i);
+	for (size_t i = 0; i < printer->base->steps.n; i++)
+		if (!printer->base->steps.v[i].is_setup &&
+		    printer->schedule->uses[i] != STEP_DROPPED)
+			put_disturbed_step(printer, i);
+	vec_for_each(race, &printer->schedule->disturbances) {
+		if (race->second.parks)
+			put_second_resume(printer, race);
+		if (race->watches_rival || race->sequel.awaits_rival)
+			put_for_rivals(printer, race, "wait",
+				       race->sequel.awaits_rival ? "ok" : NULL);
 	}
 }
 
@@ -162,6 +266,15 @@ static void put_bugs(struct buf *text, const struct schedule *schedule)
 	}
 }
 
+static void put_second_point(struct buf *text, const struct schedule *schedule,
+			     const struct second_park *second)
+{
+	__autofree char *name = schedule_second_name(schedule);
+	__autofree char *site = site_text(&second->site);
+
+	buf_printf(text, "point   %s %s\n", name, site);
+}
+
 static void put_point(struct buf *text, const struct schedule *schedule,
 		      const struct disturbance *disturbance)
 {
@@ -170,10 +283,14 @@ static void put_point(struct buf *text, const struct schedule *schedule,
 	const struct point *moved = disturbance->moved;
 
 	buf_printf(text, "point   %s %s", name, site);
+	if (disturbance->failure)
+		buf_printf(text, " fail %s", disturbance->failure);
 	if (moved && moved->action == POINT_REMOVE)
 		buf_printf(text, " remove %s",
 			   schedule->base->objects.v[moved->victim].name);
 	buf_puts(text, "\n");
+	if (disturbance->second.parks)
+		put_second_point(text, schedule, &disturbance->second);
 }
 
 static const struct disturbance *move_of(const struct schedule *schedule,
@@ -201,8 +318,10 @@ static void put_declarations(struct buf *text, const struct printer *printer)
 			buf_printf(text, "%s\n", line->text);
 	}
 	vec_for_each(race, &schedule->disturbances)
-		if (!race->moved)
+		if (!race->moved && race->timing == AT_SITE)
 			put_point(text, schedule, race);
+	if (schedule->patience)
+		buf_printf(text, "patience %d\n", schedule->patience);
 }
 
 char *schedule_print(const struct schedule *schedule)

@@ -7,13 +7,14 @@ struct schedule schedule_of(const struct scenario *base, const char *purpose)
 {
 	return (struct schedule){
 		.base = base,
-		.purpose = purpose,
+		.purpose = purpose ? xstrdup(purpose) : NULL,
 		.uses = xzalloc(base->steps.n * sizeof(enum step_use)),
 	};
 }
 
 void schedule_free(struct schedule *schedule)
 {
+	free(schedule->purpose);
 	free(schedule->uses);
 	free(schedule->disturbances.v);
 }

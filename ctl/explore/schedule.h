@@ -16,12 +16,29 @@ enum step_use {
 	STEP_DROPPED,
 };
 
+/* When the rivals are taken. Only the first needs a point. */
+enum timing {
+	AT_SITE,
+	BEFORE_STEP,
+	AFTER_STEP,
+};
+
+/* If it @parks, the last rival stops at @site too, and is resumed after the last step. */
+struct second_park {
+	bool parks;
+	bool by_worker;
+	struct site site;
+};
+
 /*
  * struct disturbance - a task is stopped at @site, and overtaken
  * @step: the index of the step in which it gets there
  * @by_worker: the task is not that step's actor
  * @rivals: the steps that overtake it, each of which may start with "ACTOR:"
+ * @is_volley: each of the others has an actor of its own
  * @moved: instead, the scenario's own point, which has its own rivals
+ * @failure: instead, what the call at @site returns
+ * @watches_rival: the last steps show whether a rival is still blocked
  *
  * A second one in the same step stops the same task again, further on.
  */
@@ -30,7 +47,13 @@ struct disturbance {
 	bool by_worker;
 	struct site site;
 	const struct strv *rivals;
+	bool is_volley;
 	const struct point *moved;
+	const char *failure;
+	enum timing timing;
+	struct sequel sequel;
+	bool watches_rival;
+	struct second_park second;
 };
 
 /*
@@ -38,19 +61,21 @@ struct disturbance {
  * @purpose: follows its name in the title; may be NULL
  * @bug: the title to expect; may be NULL
  * @keeps_bugs: those of @base are expected too
+ * @patience: instead of that of @base, unless it is 0
  * @uses: for each step of @base
  * @disturbances: in the order of their steps
  */
 struct schedule {
 	const struct scenario *base;
-	const char *purpose;
+	char *purpose;
 	const char *bug;
 	bool keeps_bugs;
+	int patience;
 	enum step_use *uses;
 	VEC(struct disturbance) disturbances;
 };
 
-/* Every step as written. The schedule borrows all that it is given. */
+/* Every step as written. The schedule borrows all that it is given but @purpose. */
 struct schedule schedule_of(const struct scenario *base, const char *purpose);
 void schedule_free(struct schedule *schedule);
 #define __autoschedule __cleanup(schedule_free)
@@ -69,6 +94,8 @@ char *schedule_print(const struct schedule *schedule);
 /* The name of the point of @disturbance, which is one of @schedule's. */
 char *schedule_point_name(const struct schedule *schedule,
 			  const struct disturbance *disturbance);
+/* That of the point of a second park. */
+char *schedule_second_name(const struct schedule *schedule);
 /*
  * The printed schedule, parsed as any file is. On failure it returns NULL, and
  * the caller frees @error's text. Unless that is out of order, the fault is ours.

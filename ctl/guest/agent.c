@@ -37,11 +37,18 @@ static void set_max_gids(int max_gids)
 
 static int load(struct runner *runner, const struct load_request *request)
 {
+	struct scenario *scenario =
+		scenario_parse(request->path, request->text);
+
+	runner->timeout = request->timeout;
+	if (scenario && request->is_variant && runner_recast(runner, scenario))
+		return 0;
 	if (runner->scenario)
 		runner_unload(runner);
-	runner->timeout = request->timeout;
-	runner->scenario = scenario_parse(request->path, request->text);
-	if (!runner->scenario)
+	runner->scenario = scenario;
+	runner->is_variant = request->is_variant;
+	runner->is_new = true;
+	if (!scenario)
 		return -1;
 	if (request->sets_max_gids)
 		set_max_gids(request->max_gids);
@@ -128,9 +135,8 @@ static int serve_host(int channel_fd, bool owns_guest)
 		return EXIT_HARNESS;
 	set_link_up(&(struct object){ .netdev = "lo" }, true);
 	read_fd(runner.trace, &old_events);
-	/* The first time is slow, so it comes before a guest is saved. */
 	if (owns_guest)
-		order_fix(&runner);
+		order_prepare_guest(&runner);
 	take_baseline(&runner);
 	tell_host(&runner, MESSAGE_READY);
 	channel.queued = 0;

@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A scenario's points as points of the engine's. */
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "guest/runner.h"
+#include "util/file.h"
 
 /* A park outlasts any run that is still settling in time. */
 #define DEADLINE_MS_PER_TIMEOUT 20000L
+/* The engine has room for 64. */
+#define KEPT_PROBES 60
 
 static char *arming_name(const struct runner *runner,
 			 const struct arming *arming)
@@ -63,14 +67,33 @@ static void put_place(struct buf *text, const struct point *point)
 
 /*
  * A function may be in a module that a later step loads, so a failure here is
- * left for arm_point() to meet again and report.
+ * left for arm_point() to meet again and report. A brief probe is patched in as it
+ * is armed, which must not happen while a task spins at another point.
  */
 void prepare_points(struct runner *runner)
 {
-	vec_for_each(point, &runner->scenario->points)
-		engine_command(runner, "prepare %s%s",
-			       point->at_return ? "return " : "",
-			       point->target);
+	bool brief = runner->is_variant && runner->scenario->points.n == 1;
+
+	vec_for_each(point, &runner->scenario->points) {
+		if (brief && strv_has(&runner->brief, point->target))
+			return;
+		if (!engine_command(runner, "prepare %s%s%s",
+				    point->at_return ? "return " : "",
+				    point->target, brief ? " brief" : "") &&
+		    brief)
+			strv_add(&runner->brief, point->target);
+	}
+}
+
+/* The probes go with the control file. A brief one costs nothing while it waits. */
+void forget_points(struct runner *runner, bool keep_brief)
+{
+	if (keep_brief && runner->scenario->points.n == 1 &&
+	    runner->brief.n < KEPT_PROBES)
+		return;
+	strv_free(&runner->brief);
+	close_fd(&runner->control);
+	runner->control = open(ENGINE_DIR "/control", O_RDWR | O_CLOEXEC);
 }
 
 static long deadline_ms(const struct runner *runner)

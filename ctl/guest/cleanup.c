@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Ending a run: releasing every task, closing every file, removing every device. */
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "guest/audit.h"
 
 #define STUCK_POLL_US 20000
+#define MAX_HEAP_RUNS 32
 
 void check_actors(struct runner *runner)
 {
@@ -191,28 +193,64 @@ void remove_devices(struct runner *runner, int order)
 	await_clean_up(runner, anything_left);
 }
 
-void clean_up(struct runner *runner, bool everything)
+/* A target leaves pools on its device, and a removal cancels many a timer. */
+static bool devices_are_as_new(struct runner *runner)
+{
+	const struct scenario *scenario = runner->scenario;
+
+	if (runner->broken || !scenario_setup_steps(scenario) ||
+	    scenario_flags(scenario) & (OP_SOILS_DEVICES | OP_SOILS_NETDEVS |
+					OP_SOILS_MODULE | OP_SOILS_GUEST))
+		return false;
+	vec_for_each(point, &scenario->points)
+		if (point->action == POINT_REMOVE)
+			return false;
+	vec_for_each(object, &scenario->objects)
+		if (object->kind == OBJECT_TARGET)
+			return false;
+	return !timer_is_due(runner, INFINITY);
+}
+
+/* On a debugging kernel, a new process costs as much as the rest of a run. */
+static bool are_processes_spent(const struct runner *runner, unsigned int flags)
+{
+	int limit = runner->is_variant ? MAX_HEAP_RUNS : 1;
+
+	runner->stage->heap_runs += !!(flags & OP_SOILS_HEAP);
+	if (!(flags & OP_SOILS_PROCESS) && runner->stage->heap_runs < limit)
+		return false;
+	runner->stage->heap_runs = 0;
+	return true;
+}
+
+void clean_up(struct runner *runner, const struct run_request *request,
+	      struct done_facts *done)
 {
 	unsigned int flags = scenario_flags(runner->scenario);
 	int processes = (int)runner->scenario->processes.n;
+	bool is_spent = are_processes_spent(runner, flags);
 
 	release_everything(runner);
 	for (int i = STAGEHAND + 1; i < processes; i++)
 		mailbox_post(&runner->stage->janitors[i], ORDER_CLOSE_ALL);
 	await_clean_up(runner, any_thread_busy);
 	for (int i = STAGEHAND + 1; i < processes; i++)
-		if (flags & OP_SOILS_PROCESS && !runner->broken)
+		if (is_spent && !runner->broken)
 			stage_kill_process(runner->stage, i);
 	/* A namespace that ends gives back its devices, and frees the mode. */
-	if (flags & OP_SOILS_PROCESS && flags & OP_SOILS_NETDEVS)
+	if (is_spent && flags & OP_SOILS_NETDEVS)
 		await_clean_up(runner, any_thread_busy);
 	/* A host that loses its target would keep trying to reconnect. */
 	end_all(runner, OBJECT_DISK, ORDER_DETACH_DISKS);
 	end_all(runner, OBJECT_TARGET, ORDER_STOP_TARGETS);
-	remove_devices(runner, everything || flags & OP_SOILS_NETDEVS ?
+	done->kept_devices = request->may_keep_devices &&
+			     devices_are_as_new(runner);
+	if (!done->kept_devices)
+		remove_devices(runner,
+			       request->last || flags & OP_SOILS_NETDEVS ?
 				       ORDER_REMOVE_EVERYTHING :
 				       ORDER_REMOVE_DEVICES);
-	stage_forget_objects(runner->stage);
+	stage_forget_objects(runner->stage, done->kept_devices);
 	for (size_t i = 0; i < runner->scenario->actors.n; i++)
 		if (runner->scenario->actors.v[i].is_worker)
 			runner->stage->actors[i].tid = 0;

@@ -120,7 +120,7 @@ static bool has_boot_options(struct runner *runner)
 {
 	__autobuf struct buf line = {};
 
-	if (runner->stage || !runner->scenario->boot.n)
+	if (!runner->is_new || !runner->scenario->boot.n)
 		return true;
 	buf_puts(&line, " ");
 	try_read_file("/proc/cmdline", &line);
@@ -143,7 +143,7 @@ bool needs_met(struct runner *runner)
 		return false;
 	vec_for_each(need, &runner->scenario->needs) {
 		/* From one run to the next, only a module can go. */
-		bool known = runner->stage && need->kind != NEED_MODULE;
+		bool known = !runner->is_new && need->kind != NEED_MODULE;
 		__autofree char *lacking = known ? NULL : why_unmet(need);
 
 		if (lacking) {

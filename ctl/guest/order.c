@@ -12,6 +12,16 @@ void order_free(struct runner *runner)
 	close_fd(&runner->order);
 }
 
+/*
+ * The first time is slow, so it comes before a guest is saved. A wake-up that is queued
+ * for another CPU leaves a task that cannot be moved away from a spinning one.
+ */
+void order_prepare_guest(struct runner *runner)
+{
+	write_to_path("/sys/kernel/debug/sched/features", "NO_TTWU_QUEUE");
+	order_fix(runner);
+}
+
 /* It has a control file of its own, so that it outlasts each scenario's points. */
 bool order_fix(struct runner *runner)
 {

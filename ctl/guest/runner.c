@@ -119,15 +119,13 @@ static bool is_soiled(const struct runner *runner)
 
 static bool set_stage(struct runner *runner)
 {
-	bool first = !runner->stage;
-
-	if (first)
+	if (!runner->stage)
 		runner->stage = stage_create(runner->scenario);
 	if (!runner->stage || stage_start(runner->stage)) {
 		report_fault(runner, 0, "%s", last_failure());
 		return false;
 	}
-	if (first)
+	if (take_over(&runner->is_new))
 		prepare_points(runner);
 	return true;
 }
@@ -150,7 +148,7 @@ void runner_run(struct runner *runner, const struct run_request *request,
 		take_steps(runner, request);
 		if (runner->broken)
 			report_all_stacks(runner);
-		clean_up(runner, request->last);
+		clean_up(runner, request, done);
 		await_aftermath(runner, done);
 		read_overflows(&overflows);
 		if (!streq(buf_str(&overflows), buf_str(&overflows_before)))
@@ -178,12 +176,21 @@ void runner_clear_stage(struct runner *runner)
 	runner->stage = NULL;
 }
 
+bool runner_recast(struct runner *runner, struct scenario *scenario)
+{
+	if (!runner->is_variant || !runner->stage ||
+	    !stage_recast(runner->stage, scenario))
+		return false;
+	forget_points(runner, scenario->points.n == 1);
+	scenario_free(runner->scenario);
+	runner->scenario = scenario;
+	runner->is_new = true;
+	return true;
+}
+
 void runner_unload(struct runner *runner)
 {
 	runner_clear_stage(runner);
-	/* The probes that were prepared go with the control file. */
-	close_fd(&runner->control);
-	runner->control = open(ENGINE_DIR "/control", O_RDWR | O_CLOEXEC);
-	scenario_free(runner->scenario);
-	runner->scenario = NULL;
+	forget_points(runner, false);
+	scenario_free(take_over(&runner->scenario));
 }

@@ -59,6 +59,8 @@ struct baseline {
 /*
  * struct runner - one scenario, across its runs
  * @owns_guest: the kernel was booted for us, and is ours to take apart
+ * @is_variant: see &struct load_request
+ * @is_new: the scenario has not been run yet
  * @control: the engine's control file, which the armings die with
  * @order: another, which is open while tasks run one at a time, or -1
  * @step: the one that is being taken, or NULL
@@ -66,6 +68,7 @@ struct baseline {
  * @audit: the engine follows timers and objects while this is open
  * @taint: /proc/sys/kernel/tainted
  * @timeout: seconds that settling may take
+ * @brief: the targets that have a brief probe
  * @pending: the callbacks and threads that the latest run left
  * @endless: those that have outlasted a run's patience, and are not waited for
  * @broken: this run cannot go on, and the kernel is in no state for another
@@ -76,6 +79,8 @@ struct runner {
 	struct scenario *scenario;
 	struct stage *stage;
 	bool owns_guest;
+	bool is_variant;
+	bool is_new;
 	int control;
 	int order;
 	const struct step *step;
@@ -87,6 +92,7 @@ struct runner {
 	int timeout;
 	struct baseline baseline;
 	struct arming armings[MAX_ARMINGS];
+	struct strv brief;
 	struct strv pending;
 	struct strv endless;
 	char refusal[256];
@@ -102,13 +108,16 @@ int runner_open(struct runner *runner);
 void runner_close_engine(struct runner *runner);
 void runner_run(struct runner *runner, const struct run_request *request,
 		struct done_facts *done);
+/* True if @scenario has replaced the last variant on its stage, and is the runner's. */
+bool runner_recast(struct runner *runner, struct scenario *scenario);
 /* Removes all that the scenario left, and ends its actors. */
 void runner_clear_stage(struct runner *runner);
 /* Does that, and frees the scenario. */
 void runner_unload(struct runner *runner);
 
-/* cleanup.c. @everything takes in the netdevs, which a repeat could use again. */
-void clean_up(struct runner *runner, bool everything);
+/* cleanup.c */
+void clean_up(struct runner *runner, const struct run_request *request,
+	      struct done_facts *done);
 void remove_devices(struct runner *runner, int order);
 /* Reports an actors' process that has died, and sets @runner->broken. */
 void check_actors(struct runner *runner);
@@ -125,6 +134,7 @@ void report_step(struct runner *runner, const struct step *step,
 
 /* order.c. The first takes in new tasks, and is false if the kernel cannot. */
 bool order_fix(struct runner *runner);
+void order_prepare_guest(struct runner *runner);
 void order_free(struct runner *runner);
 /* Takes a "first" or "last" step. Returns 0 or an errno. */
 int order_rank(struct runner *runner, const struct step *step);
@@ -171,6 +181,8 @@ void report_all_stacks(struct runner *runner);
 
 /* arming.c. Those that arm report a failure, and return NULL. */
 void prepare_points(struct runner *runner);
+/* Unless @keep_brief, those of all scenarios so far go. */
+void forget_points(struct runner *runner, bool keep_brief);
 struct arming *arm_point(struct runner *runner, const struct step *step,
 			 const struct point *point, int parks, pid_t task);
 struct arming *arm_hold(struct runner *runner, const struct step *step);

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/futex.h>
-#include <malloc.h>
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -14,15 +11,8 @@
 #include "guest/stage.h"
 #include "util/spawn.h"
 
-#define STACK_SIZE (128 << 10)
+#define SPARE_OBJECTS 16
 #define START_SECONDS 120
-#define INTERRUPT_SIGNAL SIGUSR1
-#define PARENT_DIED_SIGNAL SIGHUP
-
-/* The one stage of an actors' process. */
-static struct stage *own_stage;
-static int own_process;
-static atomic_bool orphaned;
 
 static void futex(atomic_int *word, int op, int value,
 		  const struct timespec *timeout)
@@ -35,7 +25,7 @@ bool mailbox_busy(const struct mailbox *mailbox)
 	return atomic_load(&mailbox->busy);
 }
 
-static void set_busy(struct mailbox *mailbox, bool busy)
+void mailbox_set_busy(struct mailbox *mailbox, bool busy)
 {
 	atomic_store(&mailbox->busy, busy);
 	futex(&mailbox->busy, FUTEX_WAKE, INT32_MAX, NULL);
@@ -46,7 +36,12 @@ void mailbox_post(struct mailbox *mailbox, int order)
 	mailbox->order = order;
 	mailbox->answer.fields[0] = '\0';
 	mailbox->answer.output[0] = '\0';
-	set_busy(mailbox, true);
+	mailbox_set_busy(mailbox, true);
+}
+
+void mailbox_doze(struct mailbox *mailbox)
+{
+	futex(&mailbox->busy, FUTEX_WAIT, false, NULL);
 }
 
 void mailbox_await(struct mailbox *mailbox, double seconds)
@@ -61,19 +56,7 @@ void mailbox_await(struct mailbox *mailbox, double seconds)
 	}
 }
 
-/*
- * Exiting would not do: a thread that is blocked in a removal keeps the whole
- * process's files and mappings, which are what the removal waits for.
- */
-static void close_all(void)
-{
-	if (scenario_flags(own_stage->scenario) & OP_SOILS_PROCESS)
-		unmap_queues("/dev/infiniband/");
-	cm_forget_default_fd();
-	close_range(STDERR_FILENO + 1, ~0U, 0);
-}
-
-static void kill_program(const struct mailbox *mailbox)
+void mailbox_kill_program(const struct mailbox *mailbox)
 {
 	pid_t child = mailbox->answer.child;
 
@@ -81,172 +64,103 @@ static void kill_program(const struct mailbox *mailbox)
 		kill(-child, SIGKILL);
 }
 
-/* The runner has died. Marking the janitor busy ends its wait with no race. */
-static void note_orphaned(int signal)
+/* Each thread shows that it has started by becoming idle. */
+static void call_for_threads(struct stage *stage, int process)
 {
-	orphaned = true;
-	own_stage->janitors[own_process].busy = true;
+	vec_for_each(actor, &stage->scenario->actors) {
+		struct mailbox *mailbox =
+			&stage->actors[actor - stage->scenario->actors.v];
+
+		if (actor_is_in(actor, process) && !mailbox->thread) {
+			mailbox->process = process;
+			atomic_store(&mailbox->busy, true);
+		}
+	}
 }
 
-static __noreturn void abandon(void)
+static int await_threads(struct stage *stage, int process)
 {
-	for (size_t i = 0; i < own_stage->scenario->actors.n; i++)
-		kill_program(&own_stage->actors[i]);
-	close_all();
-	_exit(EXIT_HARNESS);
-}
+	const struct scenario *scenario = stage->scenario;
 
-static int obey(struct mailbox *mailbox)
-{
-	const struct scenario *scenario = own_stage->scenario;
-	struct call call = {
-		.scenario = scenario,
-		.objects = own_stage->objects,
-		.saved_settings = own_stage->saved_settings,
-		.answer = &mailbox->answer,
-	};
-
-	if (mailbox->order >= 0) {
-		call.step = &scenario->steps.v[mailbox->order];
-		call.compat = scenario->actors.v[call.step->actor].compat;
-		return call.step->op->run(&call);
-	}
-	if (mailbox->order == ORDER_CLOSE_ALL) {
-		close_all();
-		return 0;
-	}
-	if (mailbox->order == ORDER_DETACH_DISKS) {
-		detach_all_disks(&call);
-		return 0;
-	}
-	if (mailbox->order == ORDER_STOP_TARGETS) {
-		stop_all_targets(&call);
-		return 0;
-	}
-	remove_all_devices(&call);
-	unload_soiled_modules(&call);
-	if (mailbox->order == ORDER_REMOVE_EVERYTHING) {
-		delete_all_netdevs(&call);
-		restore_core_settings(&call);
+	mailbox_await(&stage->janitors[process], START_SECONDS);
+	if (mailbox_busy(&stage->janitors[process]))
+		return fail("an actors' process did not start");
+	for (size_t i = 0; i < scenario->actors.n; i++) {
+		if (!actor_is_in(&scenario->actors.v[i], process))
+			continue;
+		mailbox_await(&stage->actors[i], START_SECONDS);
+		stage->actors[i].tid = stage->actors[i].thread;
 	}
 	return 0;
-}
-
-static __noreturn void serve(struct mailbox *mailbox)
-{
-	mailbox->tid = gettid();
-	for (;;) {
-		set_busy(mailbox, false);
-		while (!mailbox_busy(mailbox) && !orphaned)
-			futex(&mailbox->busy, FUTEX_WAIT, false, NULL);
-		if (orphaned)
-			abandon();
-		mailbox->result = obey(mailbox);
-	}
-}
-
-static void *actor_main(void *mailbox)
-{
-	size_t index = (struct mailbox *)mailbox - own_stage->actors;
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, PARENT_DIED_SIGNAL);
-	pthread_sigmask(SIG_BLOCK, &signals, NULL);
-	prctl(PR_SET_NAME, own_stage->scenario->actors.v[index].name);
-	serve(mailbox);
-}
-
-static void start_thread(struct mailbox *mailbox)
-{
-	void *stack = mmap(NULL, STACK_SIZE, PROT_READ | PROT_WRITE,
-			   MAP_PRIVATE | MAP_ANONYMOUS | MAP_32BIT, -1, 0);
-	pthread_attr_t attributes;
-	pthread_t thread;
-
-	if (stack == MAP_FAILED || pthread_attr_init(&attributes) ||
-	    pthread_attr_setstack(&attributes, stack, STACK_SIZE) ||
-	    pthread_create(&thread, &attributes, actor_main, mailbox))
-		_exit(EXIT_HARNESS);
-}
-
-static bool is_in_process(const struct actor *actor, int process)
-{
-	return !actor->is_worker && actor->process == process;
-}
-
-static void note_interrupt(int signal)
-{
-}
-
-/* A process is not seen to die while another of its threads is parked. */
-static void note_crash(int signal)
-{
-	own_stage->crash = signal;
-	raise(signal);
-}
-
-static void catch_crashes(void)
-{
-	static const int signals[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE,
-				       SIGABRT };
-	const struct sigaction once = { .sa_handler = note_crash,
-					.sa_flags = SA_RESETHAND };
-
-	for (size_t i = 0; i < ARRAY_SIZE(signals); i++)
-		sigaction(signals[i], &once, NULL);
-}
-
-static __noreturn void process_main(void)
-{
-	const struct scenario *scenario = own_stage->scenario;
-
-	/* The engine's control file must die with the runner alone. */
-	close_range(STDERR_FILENO + 1, ~0U, 0);
-	sigaction(INTERRUPT_SIGNAL,
-		  &(struct sigaction){ .sa_handler = note_interrupt }, NULL);
-	sigaction(PARENT_DIED_SIGNAL,
-		  &(struct sigaction){ .sa_handler = note_orphaned }, NULL);
-	catch_crashes();
-	if (own_stage->is_steered)
-		sched_setaffinity(0, sizeof(own_stage->cpus), &own_stage->cpus);
-	mallopt(M_ARENA_MAX, 1);
-	mallopt(M_TRIM_THRESHOLD, INT32_MAX);
-	if (own_process != STAGEHAND && mlockall(MCL_CURRENT | MCL_FUTURE))
-		_exit(EXIT_HARNESS);
-	vec_for_each(actor, &scenario->actors)
-		if (is_in_process(actor, own_process))
-			start_thread(
-				&own_stage->actors[actor - scenario->actors.v]);
-	serve(&own_stage->janitors[own_process]);
 }
 
 static int start_process(struct stage *stage, int process)
 {
-	const struct scenario *scenario = stage->scenario;
-	struct mailbox *janitor = &stage->janitors[process];
 	pid_t pid;
 
-	/* Each thread shows that it has started by becoming idle. */
-	atomic_store(&janitor->busy, true);
-	for (size_t i = 0; i < scenario->actors.n; i++)
-		if (is_in_process(&scenario->actors.v[i], process))
-			atomic_store(&stage->actors[i].busy, true);
-	own_stage = stage;
-	own_process = process;
+	atomic_store(&stage->janitors[process].busy, true);
+	call_for_threads(stage, process);
 	pid = fork_dependent(PARENT_DIED_SIGNAL);
 	if (!pid)
-		process_main();
-	if (pid < 0)
-		return -1;
+		actors_main(stage, process);
+	return pid < 0 ? -1 : await_threads(stage, process);
+}
 
-	mailbox_await(janitor, START_SECONDS);
-	if (mailbox_busy(janitor))
-		return fail("an actors' process did not start");
-	for (size_t i = 0; i < scenario->actors.n; i++)
-		if (is_in_process(&scenario->actors.v[i], process))
-			mailbox_await(&stage->actors[i], START_SECONDS);
-	return 0;
+/* The objects that outlast a run are those of the set-up, which must be the same. */
+static bool has_same_setup(const struct scenario *old,
+			   const struct scenario *new)
+{
+	if (scenario_setup_steps(old) != scenario_setup_steps(new))
+		return false;
+	vec_for_each(step, &old->steps) {
+		const struct step *other =
+			vec_at(&new->steps, step - old->steps.v);
+
+		if (step->is_setup &&
+		    (!other || !other->is_setup ||
+		     !streq(step->text, other->text) ||
+		     step_arg(step, 0)->number != step_arg(other, 0)->number))
+			return false;
+	}
+	return true;
+}
+
+static bool can_recast(const struct stage *stage,
+		       const struct scenario *scenario)
+{
+	vec_for_each(actor, &scenario->actors) {
+		const struct mailbox *mailbox =
+			&stage->actors[actor - scenario->actors.v];
+
+		if (mailbox->thread && !actor->is_worker &&
+		    mailbox->process != actor->process)
+			return false;
+	}
+	return strlen(scenario->text) < sizeof(stage->text) &&
+	       scenario->objects.n <= stage->room &&
+	       strv_equal(&stage->scenario->processes, &scenario->processes) &&
+	       has_same_setup(stage->scenario, scenario);
+}
+
+bool stage_recast(struct stage *stage, const struct scenario *scenario)
+{
+	if (!can_recast(stage, scenario))
+		return false;
+	stage->scenario = scenario;
+	copy_string(stage->text, scenario->text, sizeof(stage->text));
+	for (int i = 0; i <= MAX_ACTORS; i++) {
+		stage->actors[i].tid = 0;
+		stage->actors[i].result = 0;
+	}
+	for (int i = 0; i < (int)scenario->processes.n; i++) {
+		if (!stage->janitors[i].tid)
+			continue;
+		call_for_threads(stage, i);
+		mailbox_post(&stage->janitors[i], ORDER_RECAST);
+		if (await_threads(stage, i))
+			return false;
+	}
+	return true;
 }
 
 int stage_start(struct stage *stage)
@@ -266,7 +180,7 @@ void stage_interrupt(struct stage *stage, int actor)
 
 	if (!mailbox_busy(mailbox))
 		return;
-	kill_program(mailbox);
+	mailbox_kill_program(mailbox);
 	tgkill(stage->janitors[process].tid, mailbox->tid, INTERRUPT_SIGNAL);
 }
 
@@ -293,14 +207,19 @@ void stage_kill_process(struct stage *stage, int process)
 	if (stage->janitors[process].tid)
 		kill(stage->janitors[process].tid, SIGKILL);
 	stage->janitors[process].tid = 0;
+	for (int i = 0; i <= MAX_ACTORS; i++)
+		if (stage->actors[i].process == process)
+			stage->actors[i].thread = 0;
 }
 
-void stage_forget_objects(struct stage *stage)
+void stage_forget_objects(struct stage *stage, bool devices)
 {
 	for (size_t i = 0; i < stage->scenario->objects.n; i++) {
 		struct object *object = &stage->objects[i];
 		struct object kept = { .owns_netdev = object->owns_netdev };
 
+		if (devices && stage->scenario->objects.v[i].kind == OBJECT_DEV)
+			continue;
 		if (kept.owns_netdev)
 			copy_string(kept.netdev, object->netdev, IFNAMSIZ);
 		*object = kept;
@@ -309,8 +228,8 @@ void stage_forget_objects(struct stage *stage)
 
 struct stage *stage_create(const struct scenario *scenario)
 {
-	size_t size = sizeof(struct stage) +
-		      scenario->objects.n * sizeof(struct object);
+	size_t room = scenario->objects.n + SPARE_OBJECTS;
+	size_t size = sizeof(struct stage) + room * sizeof(struct object);
 	struct stage *stage = mmap(NULL, size, PROT_READ | PROT_WRITE,
 				   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 
@@ -319,6 +238,7 @@ struct stage *stage_create(const struct scenario *scenario)
 		return NULL;
 	}
 	stage->scenario = scenario;
+	stage->room = room;
 	stage->size = size;
 	sched_getaffinity(0, sizeof(stage->cpus), &stage->cpus);
 	return stage;

@@ -185,7 +185,8 @@ static const struct op cm_address_ops[] = {
 	  op_resolve, OP_COMPAT },
 	{ "join ID ADDR [sendonly]" FORM " [raw=BYTES] [fd=FD]" RESPONSE,
 	  op_join, OP_COMPAT },
-	{ "leave ID ADDR [fd=FD]" RESPONSE, op_leave, OP_COMPAT },
+	{ "leave ID ADDR [fd=FD]" RESPONSE, op_leave, OP_COMPAT,
+	  .rival = "leave * ADDR" },
 	{}
 };
 register_ops(cm_address_ops);

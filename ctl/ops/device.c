@@ -54,14 +54,14 @@ static int op_add(struct call *call)
 	return err;
 }
 
-/* The netdev is still there if nothing in the last run could change it. */
+/* The netdev may still be there from the last run, and so may the device. */
 static int op_device(struct call *call)
 {
 	struct object *device = object_at(call, 0);
 	int err;
 
 	if (device->owns_netdev && call->step->is_setup)
-		return op_add(call);
+		return device->live ? 0 : op_add(call);
 	err = create_dummy(call, device) ?: set_link_up(device, true);
 	for (size_t i = 1; !err && arg_at(call, i); i++)
 		err = add_address(device, arg_at(call, i));
@@ -114,9 +114,11 @@ bool device_exists(const struct object *device)
 static const struct op device_ops[] = {
 	{ "device +DEV [PREFIX...] [type=rxe|siw]", op_device,
 	  OP_SOILS_NETDEVS },
-	{ "add +DEV [on=NETDEV] [type=rxe|siw]", op_add },
-	{ "rename DEV WORD", op_rename },
-	{ "remove DEV [via=netlink|debugfs]", op_remove },
+	{ "add +DEV [on=NETDEV] [type=rxe|siw]", op_add, OP_SOILS_DEVICES },
+	{ "rename DEV WORD", op_rename, OP_SOILS_DEVICES,
+	  .rival = "rename * renamed" },
+	{ "remove DEV [via=netlink|debugfs]", op_remove,
+	  OP_SOILS_DEVICES | OP_ENDS, .rival = "remove *" },
 	{}
 };
 register_ops(device_ops);

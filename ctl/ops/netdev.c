@@ -256,8 +256,8 @@ static int op_neighbour(struct call *call)
 
 static const struct op netdev_ops[] = {
 	{ "up NETDEV", op_up, OP_SOILS_NETDEVS },
-	{ "down NETDEV", op_down, OP_SOILS_NETDEVS },
-	{ "mtu NETDEV N", op_mtu, OP_SOILS_NETDEVS },
+	{ "down NETDEV", op_down, OP_SOILS_NETDEVS, .rival = "down *" },
+	{ "mtu NETDEV N", op_mtu, OP_SOILS_NETDEVS, .rival = "mtu * 68" },
 	{ "mac NETDEV MAC", op_mac, OP_SOILS_NETDEVS },
 	{ "enslave NETDEV [NETDEV]", op_enslave, OP_SOILS_NETDEVS },
 	{ "active-slave NETDEV NETDEV", op_active_slave, OP_SOILS_NETDEVS },

@@ -70,7 +70,8 @@ static int op_enter(struct call *call)
 
 static const struct op netns_ops[] = {
 	{ "netns +NETNS", op_netns, OP_SOILS_PROCESS, .config = "NET_NS" },
-	{ "move NETDEV [NETNS]", op_move, OP_SOILS_NETDEVS },
+	{ "move NETDEV [NETNS]", op_move, OP_SOILS_NETDEVS,
+	  .rival = "netns abroad;move * abroad" },
 	{ "move-device DEV [NETNS]", op_move_device, OP_SOILS_NETDEVS },
 	{ "enter [NETNS]", op_enter, OP_SOILS_PROCESS },
 	{}

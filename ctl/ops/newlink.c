@@ -166,7 +166,8 @@ static const struct op newlink_ops[] = {
 	{ "bridge +NETDEV", op_bridge, OP_SOILS_NETDEVS, .module = "bridge" },
 	/* The netdev is not ours, so no clean-up undoes what is done to it. */
 	{ "netdev +NETDEV [WORD]", op_netdev, OP_SOILS_GUEST },
-	{ "delete NETDEV", op_delete, OP_SOILS_NETDEVS },
+	{ "delete NETDEV", op_delete, OP_SOILS_NETDEVS | OP_ENDS,
+	  .rival = "delete *" },
 	{}
 };
 register_ops(newlink_ops);

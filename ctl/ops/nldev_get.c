@@ -300,8 +300,8 @@ static int op_event(struct call *call)
 }
 
 static const struct op nldev_get_ops[] = {
-	{ "dump " SUBJECTS " [DEV] [port=N] [details]", op_dump,
-	  .fields = "count" },
+	{ "dump " SUBJECTS " [DEV] [port=N] [details]", op_dump, OP_LOOKS,
+	  .fields = "count", .rival = "dump KIND DEV" },
 	{ "nl-get " SUBJECTS " DEV [id=N] [qp=@QP] [port=N] [details]", op_get,
 	  .fields =
 		  "name protocol moderation netdev state owner users length pdn mode qp cq mr pd cm_id ctx srq" },

@@ -176,11 +176,13 @@ static const struct op nldev_set_ops[] = {
 	  "mode" },
 	{ "privileged-qkey [off|on]", op_privileged_qkey, OP_SOILS_NETDEVS,
 	  "mode" },
-	{ "nl-moderation DEV off|on", op_moderation },
-	{ "nl-auto-counters DEV [type] [pid]", op_auto_counters },
-	{ "nl-optional-counters DEV [N...]", op_optional_counters },
-	{ "nl-bind-counter DEV @QP [N]", op_bind_counter },
-	{ "nl-unbind-counter DEV @QP N", op_unbind_counter },
+	{ "nl-moderation DEV off|on", op_moderation, OP_SOILS_DEVICES },
+	{ "nl-auto-counters DEV [type] [pid]", op_auto_counters,
+	  OP_SOILS_DEVICES },
+	{ "nl-optional-counters DEV [N...]", op_optional_counters,
+	  OP_SOILS_DEVICES },
+	{ "nl-bind-counter DEV @QP [N]", op_bind_counter, OP_SOILS_DEVICES },
+	{ "nl-unbind-counter DEV @QP N", op_unbind_counter, OP_SOILS_DEVICES },
 	{}
 };
 register_ops(nldev_set_ops);

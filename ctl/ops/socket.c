@@ -175,7 +175,8 @@ static const struct op socket_ops[] = {
 	{ "sock-connect SOCKET [ADDR] " ADDRESS_OPTIONS, op_connect },
 	{ "sock-listen SOCKET [backlog=N]", op_listen },
 	{ "sock-accept +SOCKET SOCKET", op_accept },
-	{ "sock-shutdown SOCKET read|write|both", op_shutdown },
+	{ "sock-shutdown SOCKET read|write|both", op_shutdown,
+	  .rival = "sock-shutdown * both" },
 	{ "sock-name SOCKET [peer]", op_name, .fields = "addr port" },
 	{ "sock-poll SOCKET", op_poll, .fields = "in out urgent hangup error" },
 	{}

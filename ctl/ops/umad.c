@@ -266,7 +266,8 @@ static const struct op umad_ops[] = {
 	{ "umad +UMAD DEV ADDR", op_umad, .module = "ib_umad" },
 	{ "umad-register UMAD [class=N] [version=N] [methods=BYTES] [oui=N] [rmpp=kernel|user] [qpn=N] [old]",
 	  op_register, 0, "agent" },
-	{ "umad-unregister UMAD [agent=N]", op_unregister },
+	{ "umad-unregister UMAD [agent=N]", op_unregister,
+	  .rival = "umad-unregister *" },
 	{ "umad-send UMAD ADDR N N [agent=N]" MAD_HEADER RMPP_HEADER
 	  " [payload=BYTES] [size=N] [timeout=N] [retries=N]",
 	  op_send },

@@ -350,10 +350,10 @@ static int op_uverbs_ioctl(struct call *call)
 }
 
 static const struct op uverbs_ops[] = {
-	{ "move-mr MR PD [access=N]", op_move_mr },
+	{ "move-mr MR PD [access=N]", op_move_mr, .rival = "move-mr * OTHER" },
 	{ "mmap +MAP CQ", op_mmap },
 	{ "destroy-handle PD|MR|MW|CQ|CHANNEL|SRQ|QP|AH [abi=write|ioctl]",
-	  op_destroy_handle },
+	  op_destroy_handle, OP_ENDS, .rival = "destroy-handle *" },
 	{ "uverbs-write CTX N BYTES " OBJECTS " [out=N] [data=BYTES] [show=N]",
 	  op_uverbs_write, .fields = "value" },
 	{ "uverbs-ioctl CTX N N BYTES " OBJECTS " [data=BYTES] [show=N]",

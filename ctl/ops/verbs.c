@@ -301,7 +301,7 @@ static int op_query_gid(struct call *call)
 
 static const struct op verbs_ops[] = {
 	{ "context +CTX DEV [abi=ioctl|write|none] [gid=ADDR]", op_context,
-	  OP_SOILS_PROCESS },
+	  OP_SOILS_HEAP },
 	{ "pd +PD CTX", op_pd },
 	{ "channel +CHANNEL CTX", op_channel },
 	{ "cq +CQ CTX [entries=N] [channel=CHANNEL] [unmapped]", op_cq },

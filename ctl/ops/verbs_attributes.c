@@ -293,16 +293,17 @@ static const struct op attribute_ops[] = {
 	  op_ready },
 	{ "modify QP " STATES
 	  " [peer=@QP] [rnr-retry=N] [timeout=EXPONENT] [retry=RETRIES]",
-	  op_modify },
+	  op_modify, .rival = "modify * error" },
 	{ "set-qp QP [state=" STATES "] [from=" STATES
 	  "] [path=ADDR] [alt-path=ADDR] [peer=@QP] [access=N] [pkey-index=N] [port=N] [qkey=N] [path-mtu=N] [dest-qp=N] [timeout=N] [retry=N] [rnr-retry=N] [rnr-timer=N] [rq-psn=N] [sq-psn=N] [rd-atomic=N] [dest-rd-atomic=N] [migration=N] [notify-drained=N] [rate-limit=N] [mask=N]",
-	  op_set_qp },
+	  op_set_qp, .rival = "set-qp * rd-atomic=2 dest-rd-atomic=2" },
 	{ "query-qp QP [all]", op_query_qp,
 	  .fields =
 		  "state path alt-path access pkey-index port qkey path-mtu dest-qp timeout retry rnr-retry rnr-timer rq-psn sq-psn rd-atomic dest-rd-atomic migration notify-drained" },
 	{ "attach QP ADDR", op_attach },
-	{ "detach QP ADDR", op_detach },
-	{ "resize CQ|SRQ N", op_resize, .fields = "entries" },
+	{ "detach QP ADDR", op_detach, .rival = "detach * ADDR" },
+	{ "resize CQ|SRQ N", op_resize, .fields = "entries",
+	  .rival = "resize * 64" },
 	{ "set-srq SRQ [entries=N] [limit=N]", op_set_srq },
 	{ "query-srq SRQ", op_query_srq, .fields = "entries sges limit" },
 	{}

@@ -77,13 +77,14 @@ static int trace_step(struct proof *proof, struct survey *survey,
 	if (!scenario)
 		return -1;
 	session.kernel = tracer ?: session.kernel;
-	run = session_run(&session, scenario, RUN_RECORD | RUN_LAST);
+	run = session_run(&session, scenario, RUN_TRACE);
 	if (!run->calls.n ||
 	    run->calls.n + scenario_setup_steps(scenario) < scenario->steps.n)
 		return fail("%s", run->bug ?: run_first_problem(run));
-	find_step_places(&traced, scenario, run,
-			 &run->calls.v[run->calls.n - 1],
-			 race->by_worker ? race->point : NULL);
+	find_step_places(
+		&traced, scenario, run, &run->calls.v[run->calls.n - 1],
+		&(struct place_rules){
+			.through = race->by_worker ? race->point : NULL });
 	vec_for_each(place, &traced.all) {
 		if (place->worker != race->by_worker)
 			continue;
@@ -99,13 +100,10 @@ static void try_all_places(struct survey *survey, int workers, bool patched)
 	struct sweep sweep = {
 		.exploration = &survey->exploration,
 		.workers = workers,
-		.stops_at_bug = patched,
+		.stop = patched ? STOP_AT_BUG : STOP_NEVER,
 	};
 
-	for (size_t i = 0; i < survey->exploration.places.all.n; i++)
-		*vec_push(&sweep.todo) = i;
-	sweep_run(&sweep);
-	free(sweep.todo.v);
+	sweep_all(&sweep);
 }
 
 static void allow_faults(struct proof *proof, const struct trial *trial)
@@ -158,7 +156,7 @@ static void refuse_at(struct proof *proof, const struct survey *survey,
 		      const char *title)
 {
 	__autoschedule struct schedule schedule =
-		schedule_at(&survey->exploration, place, place_site(place));
+		schedule_at(&survey->exploration, place);
 	__autofree char *name = place_name(place);
 
 	proof_stop(proof, PROOF_REFUSED,

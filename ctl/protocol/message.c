@@ -24,6 +24,7 @@ static const struct member load_request_members[] = {
 	MEMBER(load_request, timeout, REQUIRED),
 	MEMBER(load_request, max_gids, ALWAYS,
 	       GIVEN(load_request, sets_max_gids)),
+	MEMBER(load_request, is_variant, OPTIONAL),
 };
 static const struct codec load_request_codec = CODEC(load_request);
 
@@ -33,6 +34,7 @@ static const struct member run_request_members[] = {
 	MEMBER(run_request, first_calls, OPTIONAL),
 	MEMBER(run_request, record_again, OPTIONAL),
 	MEMBER(run_request, last, OPTIONAL),
+	MEMBER(run_request, may_keep_devices, OPTIONAL),
 	MEMBER(run_request, warned, OPTIONAL),
 };
 static const struct codec run_request_codec = CODEC(run_request);
@@ -113,6 +115,7 @@ static const struct member done_facts_members[] = {
 	MEMBER(done_facts, status, OPTIONAL),
 	MEMBER(done_facts, quiet, OPTIONAL),
 	MEMBER(done_facts, soiled, OPTIONAL),
+	MEMBER(done_facts, kept_devices, OPTIONAL),
 	MEMBER(done_facts, why_free, OPTIONAL),
 	MEMBER(done_facts, lockdep, ALWAYS, GIVEN(done_facts, knows_lockdep)),
 	MEMBER(done_facts, loaded, ALWAYS, GIVEN(done_facts, audited)),

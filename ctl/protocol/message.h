@@ -50,6 +50,8 @@ struct unpack_request {
  * @dir: where its relative paths start
  * @timeout: seconds that settling may take
  * @max_gids: the size of a new device's GID table, if @sets_max_gids
+ * @is_variant: it is one of many like it, each of which is run once. It takes over
+ *	what it can of the last one's actors, netdevs and devices.
  */
 struct load_request {
 	const char *path;
@@ -59,6 +61,7 @@ struct load_request {
 	int timeout;
 	bool sets_max_gids;
 	int max_gids;
+	bool is_variant;
 };
 
 /*
@@ -68,6 +71,7 @@ struct load_request {
  * @first_calls: of those, only the first of each of the stack's functions
  * @record_again: the next run is recorded too, so the tracer stays on
  * @last: delete the netdevs too, as no repeat will use them
+ * @may_keep_devices: if the run has not changed them, they stay for the next
  * @warned: a warning may have been printed, and must be made to print again
  */
 struct run_request {
@@ -76,6 +80,7 @@ struct run_request {
 	bool first_calls;
 	bool record_again;
 	bool last;
+	bool may_keep_devices;
 	bool warned;
 };
 
@@ -157,6 +162,7 @@ struct text_facts {
  * @quiet: nothing is still to come
  * @lockdep: it is still on, if @knows_lockdep
  * @soiled: the run has left state behind that a repeat would see
+ * @kept_devices: it has left its devices for the next run
  * @why_free: why the kernel could not run tasks one at a time, or NULL
  * @audited: an audit has left @loaded modules, and has @accounted for objects
  * @refusals: for each function that cannot be a point, why not
@@ -170,6 +176,7 @@ struct done_facts {
 	bool knows_lockdep;
 	bool lockdep;
 	bool soiled;
+	bool kept_devices;
 	char *why_free;
 	bool audited;
 	struct strv loaded;

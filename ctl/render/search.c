@@ -5,6 +5,7 @@
 #include "render/render.h"
 
 #define SHOWN_TROUBLES 10
+#define SHOWN_WINDOWS 10
 
 /* In the order in which they are shown. */
 static const struct wording {
@@ -14,9 +15,11 @@ static const struct wording {
 	{ PLACE_CLEAN, "tried, with no report" },
 	{ PLACE_FOUND, "tried, and drew a report or left a task stuck" },
 	{ PLACE_HUNG, "tried, and hung the guest or its clean-up" },
+	{ PLACE_SLOW,
+	  "tried, and left a task in a long wait that ends by itself" },
 	{ PLACE_UNRACED, "reached, but the racing step could not be taken" },
 	{ PLACE_UNREACHED, "not reached again" },
-	{ PLACE_REFUSED, "cannot be probed or parked at" },
+	{ PLACE_REFUSED, "cannot be probed, parked at or failed" },
 	{ PLACE_INAPPLICABLE, "come before the racing step can be taken" },
 	{ PLACE_ERROR, "ended in an error of the harness" },
 	{ PLACE_OTHER_SHARD, "belong to other shards" },
@@ -54,20 +57,39 @@ static void put_troubles(struct buf *out, const struct search *search)
 	vec_for_each(place, &search->places.all) {
 		enum place_outcome outcome = place->trial.outcome;
 		__autofree char *name = place_name(place);
+		__autofree char *rivals = strv_join(&place->with, "; ");
 
 		if ((outcome == PLACE_HUNG || outcome == PLACE_ERROR) &&
 		    shown++ < SHOWN_TROUBLES)
-			buf_printf(out, "  line %d, %s: %s: %s\n", place->line,
-				   name, place_outcome_names[outcome],
+			buf_printf(out, "  line %d, %s%s%s: %s: %s\n",
+				   place->line, name,
+				   *rivals ? ", against " : "", rivals,
+				   place_outcome_names[outcome],
 				   place->trial.why ?: "");
 	}
 }
 
 static void put_window(struct buf *out, const struct window *window)
 {
+	const char *task = window->worker ? "a worker" :
+			   window->after  ? "the rival" :
+					    "the actor";
+	__autofree char *rivals = strv_join(&window->with, "; ");
+
+	if (window->failure) {
+		buf_printf(out, "  A failure, in %s at line %d\n", task,
+			   window->line);
+		buf_printf(out, "    %s gives %s\n", window->first,
+			   window->failure);
+		return;
+	}
 	buf_printf(out, "  A window of %lld place%s, in %s at line %d\n",
-		   window->places, window->places == 1 ? "" : "s",
-		   window->worker ? "a worker" : "the actor", window->line);
+		   window->places, window->places == 1 ? "" : "s", task,
+		   window->line);
+	if (window->after)
+		buf_printf(out, "    after a park   %s\n", window->after);
+	if (*rivals)
+		buf_printf(out, "    against        %s\n", rivals);
 	buf_printf(out, "    opens at       %s\n    closes after   %s\n",
 		   window->first, window->last);
 	if (window->closed_by)
@@ -77,10 +99,20 @@ static void put_window(struct buf *out, const struct window *window)
 static void put_finding(struct buf *out, const struct finding *finding)
 {
 	buf_printf(out, "\n%s\n", finding->title);
+	strv_for_each(title, &finding->other_titles)
+		buf_printf(out, "  The same cause gives: %s\n", *title);
 	if (!finding->windows.n)
 		buf_puts(out, "  The sequence gives this with no race.\n");
 	vec_for_each(window, &finding->windows)
-		put_window(out, window);
+		if (window < finding->windows.v + SHOWN_WINDOWS)
+			put_window(out, window);
+	if (finding->windows.n > SHOWN_WINDOWS)
+		buf_printf(out, "  The JSON has %zu more.\n",
+			   finding->windows.n - SHOWN_WINDOWS);
+	if (!finding->is_written) {
+		buf_puts(out, "  No scenario was written for it.\n");
+		return;
+	}
 	buf_printf(
 		out,
 		"  This scenario reproduced it in %lld of %lld runs%s%s:\n\n",

@@ -166,3 +166,13 @@ void stack_from_text(struct strv *stack, const char *text)
 		if (!frame->ours)
 			strv_add(stack, frame->name);
 }
+
+void freeing_stack(struct strv *stack, const char *text)
+{
+	const char *heading =
+		words_find((struct span){ text, text + strlen(text) },
+			   PATTERNS("Freed by task"));
+
+	if (heading)
+		stack_from_text(stack, next_word(heading));
+}

@@ -83,6 +83,9 @@ bool report_damages_kernel(const struct report *report);
  */
 void stack_from_text(struct strv *stack, const char *text);
 
+/* Appends the functions that freed the object, if a KASAN report's @text has them. */
+void freeing_stack(struct strv *stack, const char *text);
+
 /* "INFO: task hung in F" for a task stuck with @stack. Caller frees. */
 char *hung_task_title(const struct strv *stack);
 

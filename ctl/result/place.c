@@ -9,9 +9,16 @@
 #define WRAPPER_PREFIX "rxerace_op_"
 
 const char *const place_outcome_names[PLACE_OUTCOMES] = {
-	"untried", "clean",	  "found",   "hung",
-	"unraced", "unreached",	  "refused", "inapplicable",
-	"error",   "other_shard", "atomic",  "repeated",
+	"untried",     "clean",	    "found",	"hung",		"slow",
+	"unraced",     "unreached", "refused",	"inapplicable", "error",
+	"other_shard", "atomic",    "repeated",
+};
+
+static const char *const weight_names[WEIGHTS] = {
+	"entry",
+	"key",
+	"call",
+	"other",
 };
 
 static const struct member trial_members[] = {
@@ -24,6 +31,15 @@ static const struct member trial_members[] = {
 	MEMBER(trial, stack, OPTIONAL),
 	MEMBER(trial, has_bug, OPTIONAL),
 	MEMBER(trial, by_audit, OPTIONAL),
+	MEMBER(trial, is_stuck, OPTIONAL),
+	MEMBER(trial, is_doubtful, OPTIONAL),
+	MEMBER(trial, runs, OPTIONAL),
+	MEMBER(trial, sequel.rival_first, OPTIONAL),
+	MEMBER(trial, sequel.awaits_rival, OPTIONAL),
+	MEMBER(trial, sequel.retries, OPTIONAL),
+	MEMBER(trial, ending, OPTIONAL),
+	MEMBER(trial, overtaken, OPTIONAL),
+	MEMBER(trial, found_at, OPTIONAL),
 };
 const struct codec trial_codec = CODEC(trial);
 
@@ -35,6 +51,13 @@ static const struct member place_members[] = {
 	MEMBER(place, caller, ALWAYS),
 	MEMBER(place, hit, ALWAYS),
 	MEMBER(place, at_return, OPTIONAL, .key = "return"),
+	MEMBER(place, with, OPTIONAL),
+	MEMBER(place, replaces, OPTIONAL),
+	MEMBER(place, failure, OPTIONAL),
+	MEMBER(place, after, OPTIONAL),
+	MEMBER(place, aim, OPTIONAL),
+	ENUM_MEMBER(place, weight, weight_names, OPTIONAL),
+	MEMBER(place, row_weight, OPTIONAL),
 	ENUM_MEMBER(place, trial.outcome, place_outcome_names, OPTIONAL),
 	MEMBER(place, trial.why, OPTIONAL),
 	MEMBER(place, trial.bug, OPTIONAL),
@@ -43,6 +66,8 @@ static const struct member place_members[] = {
 	MEMBER(place, trial.stack, OPTIONAL),
 	MEMBER(place, trial.has_bug, OPTIONAL),
 	MEMBER(place, trial.by_audit, OPTIONAL),
+	MEMBER(place, trial.runs, OPTIONAL),
+	MEMBER(place, trial.ending, OPTIONAL),
 };
 const struct codec place_codec = CODEC(place, AS_READ(place));
 
@@ -63,6 +88,13 @@ bool outcome_is_gap(enum place_outcome outcome)
 {
 	return outcome == PLACE_UNTRIED || outcome == PLACE_UNRACED ||
 	       outcome == PLACE_ERROR;
+}
+
+bool places_are_in_row(const struct place *one, const struct place *other)
+{
+	return one->step == other->step && one->worker == other->worker &&
+	       !one->failure == !other->failure && one->after == other->after &&
+	       strv_equal(&one->with, &other->with);
 }
 
 const char *symbol_function(const char *symbol)

@@ -11,6 +11,7 @@ enum place_outcome {
 	PLACE_CLEAN,
 	PLACE_FOUND,
 	PLACE_HUNG,
+	PLACE_SLOW,
 	PLACE_UNRACED,
 	PLACE_UNREACHED,
 	PLACE_REFUSED,
@@ -22,13 +23,42 @@ enum place_outcome {
 	PLACE_OUTCOMES,
 };
 
+/* How much a place promises in its row, from the most to the least. */
+enum place_weight {
+	WEIGHT_ENTRY,
+	WEIGHT_KEY,
+	WEIGHT_CALL,
+	WEIGHT_OTHER,
+	WEIGHTS,
+};
+
+/*
+ * struct sequel - what follows a disturbance
+ * @rival_first: after the resume, the rival runs ahead of the parked task
+ * @awaits_rival: the run ends only when the rival has, within the patience
+ * @retries: the step that was made to fail is taken again
+ */
+struct sequel {
+	bool rival_first;
+	bool awaits_rival;
+	bool retries;
+};
+
 /*
  * struct trial - what came of racing at one place. Its text may be NULL.
  * @index: that of the place
  * @bug: the first of @faults, with the @report and the @stack behind it
  * @has_bug: one of them is the scenario's own
  * @by_audit: only the audit showed it
- * @ran: a guest was given the schedule; no file holds this
+ * @is_stuck: each of them is a task that outlasted the patience
+ * @is_doubtful: a new guest has not given them again
+ * @patience: the seconds that it takes to see them, if not the scenario's own
+ * @runs: how many it took, one for each sequel
+ * @sequel: that of the run which gave @outcome
+ * @ending: a hash of how the steps ended, if they were raced and drew nothing. An
+ *	untried place has one if some of its runs or its audit are still owed.
+ * @overtaken: some rival succeeded while the task was parked
+ * @found_at: the seconds from the start of the sweep until it drew @bug
  */
 struct trial {
 	size_t index;
@@ -40,16 +70,30 @@ struct trial {
 	struct strv stack;
 	bool has_bug;
 	bool by_audit;
-	bool ran;
+	bool is_stuck;
+	bool is_doubtful;
+	int patience;
+	int runs;
+	struct sequel sequel;
+	char *ending;
+	bool overtaken;
+	double found_at;
 };
 
 /*
- * struct place - a call at which a task can be stopped
+ * struct place - a call at which a task can be stopped, and one disturbance there
  * @step: the index of the step in which it is reached
  * @worker: another task than that step's actor reaches it
  * @callee: as MODULE:FUNCTION, as is @caller
  * @hit: which call from that caller it is, from 1
  * @at_return: the place is the callee's return
+ * @with: the steps that overtake the task, unless they are the whole sweep's
+ * @replaces: how many of the next steps are in @with instead
+ * @failure: instead, what the call is made to return; may be NULL
+ * @after: 0, or the number, from 1, of the place at which the step is parked. This
+ *	one is then reached in the last step of the rival.
+ * @aim: the higher, the nearer it is to the functions that the sweep aims at
+ * @row_weight: from 1. The higher, the less its step and its rival promise.
  */
 struct place {
 	size_t step;
@@ -59,6 +103,13 @@ struct place {
 	char *caller;
 	long long hit;
 	bool at_return;
+	struct strv with;
+	size_t replaces;
+	char *failure;
+	size_t after;
+	int aim;
+	enum place_weight weight;
+	int row_weight;
 	struct trial trial;
 	char *as_read;
 };
@@ -89,6 +140,15 @@ extern const struct codec trial_codec, place_codec, places_codec;
 void place_set_trial(struct place *place, struct trial *trial);
 /* Its place has no answer, though it could have had one. */
 bool outcome_is_gap(enum place_outcome outcome);
+
+/* They are in one task of one step, and are disturbed in the same way. */
+bool places_are_in_row(const struct place *one, const struct place *other);
+
+static inline const struct place *first_of_pair(const struct places *places,
+						const struct place *place)
+{
+	return place->after ? &places->all.v[place->after - 1] : place;
+}
 
 /* The parts of MODULE:FUNCTION. */
 const char *symbol_function(const char *symbol);

@@ -5,7 +5,10 @@
 
 #include "result/place.h"
 
-/* A row of one task's places that give the same report. @closed_by may be NULL. */
+/*
+ * A row of one task's places that give the same finding. @with and @failure are
+ * theirs, and @after names the first of each pair. These and @closed_by may be NULL.
+ */
 struct window {
 	int line;
 	bool worker;
@@ -13,19 +16,26 @@ struct window {
 	char *last;
 	long long places;
 	char *closed_by;
+	struct strv with;
+	char *failure;
+	char *after;
 	char *as_read;
 };
 
 /*
  * struct finding - one report, and the scenario that draws it
+ * @other_titles: those of the other reports that have its cause
  * @report: as the sweep drew it; may be NULL, as may @file
+ * @found_at: the seconds from the start of the search until it was first drawn
  * @is_written: it has the members from @point to @reproduced
  * @result: the confirming runs, which the suite owns; NULL after reading a file
  */
 struct finding {
 	char *title;
+	struct strv other_titles;
 	VEC(struct window) windows;
 	char *report;
+	double found_at;
 	bool is_written;
 	char *point;
 	char *text;

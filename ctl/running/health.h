@@ -11,6 +11,8 @@
  * @loaded: the text of the scenario that the agent has
  * @runs: how many it has taken
  * @keeps_netdevs: it holds the last run's netdevs, for a repeat
+ * @keeps_devices: it holds their devices too
+ * @has_variant: the agent's scenario is one; see RUN_VARIANT
  * @warned: it has printed a warning that must be made to print again
  * @next_record: the number of the log record that must come next
  * @log_time: the timestamp of the one before that
@@ -23,6 +25,8 @@ struct guest_state {
 	char *loaded;
 	int runs;
 	bool keeps_netdevs;
+	bool keeps_devices;
+	bool has_variant;
 	bool warned;
 	long long next_record;
 	double log_time;

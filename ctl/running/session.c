@@ -173,7 +173,8 @@ static int start_guest(struct session *session, struct exchange *exchange)
 		       0;
 }
 
-static int load(struct session *session, struct exchange *exchange)
+static int load(struct session *session, struct exchange *exchange,
+		bool is_variant)
 {
 	const struct scenario *scenario = exchange->scenario;
 	__autofree char *dir = scenario_directory(scenario);
@@ -187,11 +188,13 @@ static int load(struct session *session, struct exchange *exchange)
 		.timeout = session->options.timeout,
 		.sets_max_gids = session->kernel,
 		.max_gids = session->max_gids ?: scenario_max_gids(scenario),
+		.is_variant = is_variant,
 	};
 
 	message_queue(&session->machine.channel,
 		      &(struct message){ REQUEST_LOAD, .load = load });
 	replace_text(&session->guest.loaded, scenario->text);
+	session->guest.has_variant = is_variant;
 	return await_success(session, exchange);
 }
 
@@ -202,7 +205,8 @@ static bool has_loaded(const struct session *session,
 	       streq(session->guest.loaded, scenario->text);
 }
 
-static int make_ready(struct session *session, struct exchange *exchange)
+static int make_ready(struct session *session, struct exchange *exchange,
+		      bool is_variant)
 {
 	if (session->spent) {
 		run_add_problem(exchange->run, VERDICT_ERROR, 0, "not run: %s",
@@ -211,6 +215,7 @@ static int make_ready(struct session *session, struct exchange *exchange)
 	}
 	/* Taking down another scenario's netdevs could get this one the blame. */
 	if (session->guest.keeps_netdevs &&
+	    !(is_variant && session->guest.has_variant) &&
 	    !has_loaded(session, exchange->scenario))
 		session_drop_guest(session);
 	if (session->kernel && pack_payload(session, exchange->scenario)) {
@@ -223,7 +228,7 @@ static int make_ready(struct session *session, struct exchange *exchange)
 		return -1;
 	return has_loaded(session, exchange->scenario) ?
 		       0 :
-		       load(session, exchange);
+		       load(session, exchange, is_variant);
 }
 
 static const struct done_facts *take_run(struct session *session,
@@ -238,6 +243,7 @@ static const struct done_facts *take_run(struct session *session,
 		.first_calls = flags & RUN_REACH,
 		.record_again = flags & RUN_RECORD_AGAIN,
 		.last = flags & RUN_LAST,
+		.may_keep_devices = flags & RUN_KEEP_DEVICES,
 		.warned = guest->warned || !session->kernel,
 	};
 	const struct done_facts *done;
@@ -249,6 +255,7 @@ static const struct done_facts *take_run(struct session *session,
 	guest->runs++;
 	session->detectors = guest->detectors;
 	done = await_done(session, exchange, answer, true);
+	guest->keeps_devices = done && done->kept_devices;
 	if (done)
 		exchange_end_run(exchange, done);
 	return done;
@@ -318,7 +325,8 @@ static bool wants_audit(const struct exchange *exchange,
 {
 	const struct run *run = exchange->run;
 
-	if (!done || !is_sound(run, done) || run->verdict == VERDICT_SKIPPED)
+	if (!done || !is_sound(run, done) || run->verdict == VERDICT_SKIPPED ||
+	    flags & RUN_UNAUDITED)
 		return false;
 	return flags & RUN_AUDIT ||
 	       scenario_is_about_leak(exchange->scenario) ||
@@ -346,7 +354,7 @@ struct run *session_run(struct session *session,
 	__automessage struct message answer = {};
 	const struct done_facts *done = NULL;
 
-	if (!make_ready(session, &exchange))
+	if (!make_ready(session, &exchange, flags & RUN_VARIANT))
 		done = take_run(session, &exchange, &answer, flags);
 	vec_for_each(warning, &scenario->warnings)
 		if (warning->misses)

@@ -40,10 +40,17 @@ struct session {
 #define RUN_AUDIT BIT(3)
 /* If the guest must be audited only because it is soiled, skip the dear kmemleak. */
 #define RUN_BRIEF BIT(4)
-/* The next run is recorded too, and is spared the start of the tracer. */
+/* The tracer stays on, for the next recording or to save the time that stopping takes. */
 #define RUN_RECORD_AGAIN BIT(5)
 /* As RUN_RECORD, but only the first call of each of the stack's functions. */
 #define RUN_REACH BIT(6)
+/* It is one of a sweep's schedules, which share their actors and netdevs. */
+#define RUN_VARIANT BIT(7)
+/* They share their devices too, for as long as no run changes one. */
+#define RUN_KEEP_DEVICES BIT(8)
+/* Only its calls are wanted, so even a guest that it soils is not audited. */
+#define RUN_UNAUDITED BIT(9)
+#define RUN_TRACE (RUN_RECORD | RUN_RECORD_AGAIN | RUN_LAST | RUN_UNAUDITED)
 
 /* A run is always returned, judged, even if no guest started. */
 struct run *session_run(struct session *session,

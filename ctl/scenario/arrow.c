@@ -37,8 +37,12 @@ static const struct range heads[] = {
 static size_t length_in(const struct range *range, const char *at)
 {
 	for (; range->first; range++) {
-		size_t len = strlen(range->first);
+		size_t len;
 
+		if ((unsigned char)*at < (unsigned char)*range->first ||
+		    (unsigned char)*at > (unsigned char)*range->last)
+			continue;
+		len = strlen(range->first);
 		if (strnlen(at, len) == len &&
 		    strncmp(at, range->first, len) >= 0 &&
 		    strncmp(at, range->last, len) <= 0)

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <string.h>
 
 #include "scenario/op.h"
@@ -31,12 +32,14 @@ const struct op *op_at(size_t index)
 
 const struct op *op_find(const char *name)
 {
+	int initial = tolower((unsigned char)*name);
 	size_t len = strlen(name);
 
 	for (const struct op *const *table = __start_rxerace_ops;
 	     table < __stop_rxerace_ops; table++)
 		for (const struct op *op = *table; op->usage; op++)
-			if (!strncasecmp(op->usage, name, len) &&
+			if (*op->usage == initial &&
+			    !strncasecmp(op->usage, name, len) &&
 			    strcspn(op->usage, " ") == len)
 				return op;
 	return NULL;

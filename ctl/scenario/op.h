@@ -20,6 +20,14 @@
 #define OP_SEES_GIDS BIT(5)
 /* The kernel polls during it, for longer than settling waits. */
 #define OP_SLEEPS BIT(6)
+/* It ends an object, or the use of one, which makes it a likely rival. */
+#define OP_ENDS BIT(7)
+/* It only looks at objects, and so may find one that has just ended. */
+#define OP_LOOKS BIT(8)
+/* A device is not the same after it. */
+#define OP_SOILS_DEVICES BIT(9)
+/* It leaves memory in its process, which only a few of a sweep's runs may share. */
+#define OP_SOILS_HEAP BIT(10)
 
 /* The steps that the runner takes itself. */
 enum control {
@@ -49,6 +57,10 @@ struct call;
  * @module: the modules that it needs, with spaces between them
  * @config: a config option that it needs
  * @patience: the least default patience of a scenario that uses it
+ * @rival: how to race it against other steps, or NULL. Steps are joined by ';'.
+ *	'*' is any object that fits, KIND is that object's kind, ADDR the latest
+ *	address that it was given, OTHER the newest other object that fits, and DEV
+ *	the first device.
  */
 struct op {
 	const char *usage;
@@ -59,6 +71,7 @@ struct op {
 	const char *config;
 	int patience;
 	enum control control;
+	const char *rival;
 };
 
 extern const struct op *const __start_rxerace_ops[];

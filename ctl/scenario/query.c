@@ -133,6 +133,14 @@ double scenario_longest_idle(const struct scenario *scenario)
 	return (double)longest / 1000;
 }
 
+bool step_makes_object(const struct step *step)
+{
+	vec_for_each(arg, &step->args)
+		if (arg->is_new)
+			return true;
+	return false;
+}
+
 bool step_may_catch_worker(const struct step *step)
 {
 	vec_for_each(outcome, &step->outcomes)

@@ -119,6 +119,7 @@ union address {
  * @number: a number, a prefix length, or the index of a choice, object, point
  *	or actor
  * @bytes: for BYTES, @number of them
+ * @is_object: it names one, which the step makes if it @is_new
  */
 struct arg {
 	char *key;
@@ -127,6 +128,8 @@ struct arg {
 	union address address;
 	unsigned char mac[6];
 	unsigned char *bytes;
+	bool is_object;
+	bool is_new;
 };
 
 enum outcome_kind {
@@ -283,6 +286,7 @@ const struct provider *step_provider(const struct step *step);
 int step_point(const struct step *step);
 /* One of its written outcomes is of this kind. */
 bool step_allows(const struct step *step, enum outcome_kind kind);
+bool step_makes_object(const struct step *step);
 bool step_may_catch_worker(const struct step *step);
 /* @got is one of its written outcomes. */
 bool step_lists(const struct step *step, const struct outcome *got);
@@ -292,6 +296,8 @@ bool step_expects(const struct step *step, const struct outcome *got);
 /* "ok", "EINVAL", "worker parked at bound" and so on. */
 char *outcome_text(const struct scenario *scenario,
 		   const struct outcome *outcome);
+/* As a usage string has it, such as "QP". */
+const char *object_kind_name(enum object_kind kind);
 const char *errno_name(int error);
 /* 0 if there is none. */
 int errno_by_name(const char *name);

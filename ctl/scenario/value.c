@@ -37,6 +37,11 @@ static const struct {
 	[OBJECT_DISK] = { "DISK", "a remote disk" },
 };
 
+const char *object_kind_name(enum object_kind kind)
+{
+	return object_kinds[kind].type;
+}
+
 static int kind_by_type(const char *type)
 {
 	for (int i = 0; i < OBJECT_KIND_COUNT; i++)
@@ -324,10 +329,12 @@ int parse_value(struct parser *parser, const struct step *step,
 					     need_actor(parser, arg->text);
 		return arg->number == NONE ? -1 : 0;
 	}
-	if (*type == '+')
-		return define_object(parser, actor->process,
-				     kind_by_type(type + 1), arg);
 	if (islower((unsigned char)*type))
 		return parse_choice(parser, type, arg);
+	arg->is_object = true;
+	arg->is_new = *type == '+';
+	if (arg->is_new)
+		return define_object(parser, actor->process,
+				     kind_by_type(type + 1), arg);
 	return use_object(parser, step, type, arg);
 }

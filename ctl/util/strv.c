@@ -59,12 +59,28 @@ void strv_split_typed(struct strv *list, const char *line)
 	strv_split(list, text, " \t");
 }
 
+void strv_remove(struct strv *list, size_t index)
+{
+	free(list->v[index]);
+	memmove(&list->v[index], &list->v[index + 1],
+		(list->n-- - index) * sizeof(*list->v));
+}
+
 bool strv_has(const struct strv *list, const char *text)
 {
 	strv_for_each(item, list)
 		if (streq(*item, text))
 			return true;
 	return false;
+}
+
+bool strv_equal(const struct strv *one, const struct strv *other)
+{
+	bool equal = one->n == other->n;
+
+	for (size_t i = 0; equal && i < one->n; i++)
+		equal = streq(one->v[i], other->v[i]);
+	return equal;
 }
 
 char *strv_join(const struct strv *list, const char *separator)

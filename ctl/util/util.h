@@ -123,7 +123,9 @@ void strv_add_all(struct strv *list, const struct strv *more);
 void strv_split(struct strv *list, const char *text, const char *separators);
 /* Appends the words of a line that a person typed, up to a '#'. */
 void strv_split_typed(struct strv *list, const char *line);
+void strv_remove(struct strv *list, size_t index);
 bool strv_has(const struct strv *list, const char *text);
+bool strv_equal(const struct strv *one, const struct strv *other);
 char *strv_join(const struct strv *list, const char *separator);
 void strv_sort(struct strv *list);
 void strv_free(struct strv *list);

@@ -14,7 +14,7 @@
 #define WORKER "20 kernel sleepable "
 
 static struct places places;
-static const struct point *through;
+static struct place_rules rules;
 
 /* Each place of the one step that made @calls, as a point, with "w" for a worker's. */
 static void assert_places(const char *calls, const char *wanted)
@@ -29,12 +29,17 @@ static void assert_places(const char *calls, const char *wanted)
 	__autobuf struct buf found = {};
 
 	codec_clear(&places_codec, &places);
-	find_step_places(&places, scenario, &run, run.calls.v, through);
+	find_step_places(&places, scenario, &run, run.calls.v, &rules);
 	vec_for_each(place, &places.all) {
 		struct site site = place_site(place);
 		__autofree char *text = site_text(&site);
 
-		buf_printf(&found, "%s%s\n", place->worker ? "w " : "", text);
+		buf_printf(&found, "%s%s%s%s%s\n", place->worker ? "w " : "",
+			   text, place->failure ? " fail " : "",
+			   place->failure ?: "",
+			   place->aim == AIM_IN ? " (in)" :
+			   place->aim		? " (under)" :
+						  "");
 	}
 	assert_string_equal(buf_str(&found), wanted);
 }
@@ -74,13 +79,15 @@ static void some_calls_are_no_places(void **state)
 
 static void only_a_last_call_out_has_its_return(void **state)
 {
-	assert_places(ACTOR "vmlinux:mutex_lock m:g 1\n" ACTOR
-			    "vmlinux:mutex_unlock m:g 2\n" ACTOR
-			    "vmlinux:_raw_spin_lock m:h 3\n",
+	assert_places(ACTOR "m:g m:top 1\n" ACTOR
+			    "vmlinux:mutex_lock m:g 2\n" ACTOR
+			    "vmlinux:mutex_unlock m:g 3\n" ACTOR
+			    "vmlinux:_raw_spin_lock m:top 4\n",
+		      "m:g from m:top hit 1\n"
 		      "vmlinux:mutex_lock from m:g hit 1\n"
 		      "vmlinux:mutex_unlock from m:g hit 1\n"
 		      "return vmlinux:mutex_unlock from m:g hit 1\n"
-		      "vmlinux:_raw_spin_lock from m:h hit 1\n");
+		      "vmlinux:_raw_spin_lock from m:top hit 1\n");
 }
 
 static void a_device_point_has_no_caller(void **state)
@@ -98,12 +105,80 @@ static void a_point_picks_its_work_item(void **state)
 		"21 kernel sleepable m:h m:g 3\n" WORKER "m:f m:g 2\n" WORKER
 		"m:three vmlinux:process_one_work 1\n";
 
-	through = &(struct point){ .target = "f", .under = "two" };
+	rules.through = &(struct point){ .target = "f", .under = "two" };
 	assert_places(calls, "w m:two from vmlinux:process_one_work hit 1\n"
 			     "w m:f from m:g hit 2\n");
-	through = &(struct point){ .target = "gone" };
+	rules.through = &(struct point){ .target = "gone" };
 	assert_places(WORKER "m:f m:g 2\n", "w m:f from m:g hit 1\n");
-	through = NULL;
+	rules.through = NULL;
+}
+
+static void every_call_has_its_return(void **state)
+{
+	rules.every_call = true;
+	assert_places(ACTOR "m:f m:g 1\n" ACTOR "vmlinux:strlen m:f 2\n" ACTOR
+			    "m:h m:g 3\n",
+		      "m:f from m:g hit 1\n"
+		      "vmlinux:strlen from m:f hit 1\n"
+		      "return vmlinux:strlen from m:f hit 1\n"
+		      "return m:f from m:g hit 1\n"
+		      "m:h from m:g hit 1\n"
+		      "return m:h from m:g hit 1\n");
+}
+
+static void only_a_loop_is_merged(void **state)
+{
+	rules.every_call = true;
+	assert_places(ACTOR "m:f m:g 1\n" ACTOR "vmlinux:schedule m:f 2\n" ACTOR
+			    "vmlinux:schedule m:f 2\n" ACTOR "m:f m:g 3\n" ACTOR
+			    "vmlinux:schedule m:f 2\n",
+		      "m:f from m:g hit 1\n"
+		      "vmlinux:schedule from m:f hit 1\n"
+		      "return m:f from m:g hit 1\n"
+		      "m:f from m:g hit 2\n"
+		      "vmlinux:schedule from m:f hit 3\n"
+		      "return m:f from m:g hit 2\n");
+	assert_int_equal(places.repeated, 1);
+}
+
+static void rcu_alone_does_not_rule_a_place_out(void **state)
+{
+	rules.in_rcu = true;
+	assert_places(ACTOR "vmlinux:__rcu_read_lock m:g 1\n"
+			    "10 user atomic m:inside m:g 2\n"
+			    "10 user atomic vmlinux:_raw_spin_lock m:g 3\n"
+			    "10 user atomic m:locked m:g 4\n",
+		      "vmlinux:__rcu_read_lock from m:g hit 1\n"
+		      "m:inside from m:g hit 1\n"
+		      "vmlinux:_raw_spin_lock from m:g hit 1\n");
+	assert_int_equal(places.atomic, 1);
+}
+
+static void only_what_can_fail_is_failed(void **state)
+{
+	rules.failures = true;
+	assert_places("10 user atomic vmlinux:__kmalloc_noprof m:g 1\n"
+		      "10 user atomic vmlinux:_copy_to_user m:g 2\n"
+		      "10 user atomic vmlinux:kfree m:g 3\n"
+		      "10 user atomic vmlinux:kmalloc_size_roundup m:g 4\n"
+		      "10 user atomic m:kmalloc_of_its_own m:g 5\n",
+		      "vmlinux:__kmalloc_noprof from m:g hit 1 fail NULL\n"
+		      "vmlinux:_copy_to_user from m:g hit 1 fail EFAULT\n");
+}
+
+static void an_aim_marks_what_is_in_and_under_it(void **state)
+{
+	rules.aim = &(struct strv){ (char *[]){ "f" }, 1 };
+	assert_places(ACTOR "m:f m:g 1\n" ACTOR "m:a m:f 2\n" ACTOR
+			    "m:b m:a 3\n" ACTOR "m:h m:g 4\n",
+		      "m:f from m:g hit 1 (in)\nm:a from m:f hit 1 (in)\n"
+		      "m:b from m:a hit 1 (under)\nm:h from m:g hit 1\n");
+}
+
+static int forget_rules(void **state)
+{
+	rules = (struct place_rules){};
+	return 0;
 }
 
 static void a_name_is_for_people(void **state)
@@ -127,6 +202,15 @@ int main(void)
 		cmocka_unit_test(only_a_last_call_out_has_its_return),
 		cmocka_unit_test(a_device_point_has_no_caller),
 		cmocka_unit_test(a_point_picks_its_work_item),
+		cmocka_unit_test_teardown(every_call_has_its_return,
+					  forget_rules),
+		cmocka_unit_test_teardown(only_a_loop_is_merged, forget_rules),
+		cmocka_unit_test_teardown(rcu_alone_does_not_rule_a_place_out,
+					  forget_rules),
+		cmocka_unit_test_teardown(only_what_can_fail_is_failed,
+					  forget_rules),
+		cmocka_unit_test_teardown(an_aim_marks_what_is_in_and_under_it,
+					  forget_rules),
 		cmocka_unit_test(a_name_is_for_people),
 	};
 

@@ -87,6 +87,44 @@ static void it_holds_several_places(void **state)
 		      "racer2: remove r0\napp: resume\n");
 }
 
+static void a_failed_step_is_taken_again(void **state)
+{
+	__autoscenario struct scenario *base = scenario_parse(
+		"s.race", "app: create id tcp\napp: listen id -> ok\n");
+	__autoschedule struct schedule schedule = schedule_of(base, NULL);
+
+	schedule_disturb(&schedule,
+			 &(struct disturbance){ 1,
+						false,
+						{ .target = "f" },
+						.failure = "NULL",
+						.sequel.retries = true });
+	assert_prints(
+		&schedule,
+		"title s\npoint failing f fail NULL\n\napp: create id tcp\n"
+		"app: arm failing\napp: listen id\napp: listen id\n");
+}
+
+static void a_rival_parks_too(void **state)
+{
+	__autoscenario struct scenario *base =
+		scenario_parse("s.race", "device r0\napp: create id tcp\n");
+	__autoschedule struct schedule schedule = schedule_of(base, NULL);
+
+	schedule_disturb(&schedule,
+			 &(struct disturbance){
+				 1,
+				 false,
+				 { .target = "f" },
+				 &removal,
+				 .second = { true, true, { .target = "g" } } });
+	assert_prints(&schedule,
+		      "title s\ndevice r0\npoint window f\npoint second g\n\n"
+		      "app: create id tcp -> parked at window\n"
+		      "racer: remove r0 -> helper parked at second\n"
+		      "app: resume\nhelper: resume\n");
+}
+
 static void a_moved_park_keeps_its_arrow(void **state)
 {
 	__autoscenario struct scenario *base = scenario_parse("s.race", race);
@@ -165,6 +203,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_race_loosens_only_later_steps),
 		cmocka_unit_test(it_holds_several_places),
+		cmocka_unit_test(a_failed_step_is_taken_again),
+		cmocka_unit_test(a_rival_parks_too),
 		cmocka_unit_test(a_moved_park_keeps_its_arrow),
 		cmocka_unit_test(a_moved_action_is_armed_at_its_step),
 		cmocka_unit_test(an_unused_point_is_not_declared),

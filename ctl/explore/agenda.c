@@ -1,0 +1,259 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Best first, each row gets a share of the time, and rank.c spends it. Nothing says
+ * which row has the bug, so a row that has shown nothing for long gives way.
+ */
+#include <errno.h>
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+#include "explore/agenda.h"
+
+/* A row that has drawn a report mostly draws it again, and each may cost a guest. */
+#define AFTER_REPORT 1.5
+
+/*
+ * struct row - one task's places in one step, disturbed in one way
+ * @best: the next of its @count places from @first, or NONE
+ * @weight: its share of the time is the inverse of this, which grows with each report
+ * @running: how many of its places have been taken, and have cost nothing yet
+ */
+struct row {
+	size_t first;
+	long count;
+	long best;
+	double weight;
+	double seconds;
+	int running;
+};
+
+/*
+ * struct agenda - in shared memory, with its @rows and @standings after it
+ * @lock: guards all that changes, but for @has_stopped
+ * @next: in order, no place before this one is new
+ * @left: how many places are new, or to be taken again
+ * @seconds: what the places have cost, in this many @notes
+ */
+struct agenda {
+	pthread_mutex_t lock;
+	atomic_bool has_stopped;
+	const struct places *places;
+	bool best_first;
+	size_t size;
+	struct standing *standings;
+	VEC(struct row) rows;
+	size_t next;
+	size_t left;
+	double seconds;
+	size_t notes;
+};
+
+/* A worker that dies with the lock leaves nothing worse than a stale ranking. */
+static void lock(struct agenda *agenda)
+{
+	if (pthread_mutex_lock(&agenda->lock) == EOWNERDEAD)
+		pthread_mutex_consistent(&agenda->lock);
+}
+
+static void unlock(struct agenda *agenda)
+{
+	pthread_mutex_unlock(&agenda->lock);
+}
+
+static void init_lock(struct agenda *agenda)
+{
+	pthread_mutexattr_t attributes;
+
+	pthread_mutexattr_init(&attributes);
+	pthread_mutexattr_setpshared(&attributes, PTHREAD_PROCESS_SHARED);
+	pthread_mutexattr_setrobust(&attributes, PTHREAD_MUTEX_ROBUST);
+	pthread_mutex_init(&agenda->lock, &attributes);
+	pthread_mutexattr_destroy(&attributes);
+}
+
+static void rank_row(const struct agenda *agenda, struct row *row)
+{
+	if (agenda->best_first)
+		row->best = best_in_row(&agenda->places->all.v[row->first],
+					&agenda->standings[row->first],
+					row->count);
+}
+
+static void learn(struct standing *standing, const struct trial *trial)
+{
+	standing->ending = strtoull(trial->ending ?: "", NULL, 16);
+	standing->overtaken = trial->overtaken;
+	standing->drew = trial->bug || trial->outcome == PLACE_HUNG;
+}
+
+static void add_place(struct agenda *agenda, size_t index)
+{
+	const struct place *place = &agenda->places->all.v[index];
+	struct standing *standing = &agenda->standings[index];
+
+	if (!index || !places_are_in_row(place - 1, place))
+		agenda->rows.v[agenda->rows.n++] = (struct row){
+			.first = index,
+			.weight = place->row_weight ?: 1,
+		};
+	agenda->rows.v[agenda->rows.n - 1].count++;
+	learn(standing, &place->trial);
+	if (place->trial.outcome != PLACE_UNTRIED) {
+		standing->state = STANDING_DONE;
+		return;
+	}
+	standing->state = standing->ending ? STANDING_AGAIN : STANDING_NEW;
+	agenda->left++;
+}
+
+struct agenda *agenda_new(const struct places *places, bool best_first)
+{
+	size_t count = places->all.n;
+	size_t size = sizeof(struct agenda) +
+		      count * (sizeof(struct standing) + sizeof(struct row));
+	struct agenda *agenda = mmap(NULL, size, PROT_READ | PROT_WRITE,
+				     MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+
+	if (agenda == MAP_FAILED)
+		abort();
+	init_lock(agenda);
+	agenda->places = places;
+	agenda->best_first = best_first;
+	agenda->size = size;
+	agenda->standings = (struct standing *)(agenda + 1);
+	agenda->rows.v = (struct row *)(agenda->standings + count);
+	for (size_t i = 0; i < count; i++)
+		add_place(agenda, i);
+	vec_for_each(row, &agenda->rows)
+		rank_row(agenda, row);
+	return agenda;
+}
+
+void agenda_free(struct agenda *agenda)
+{
+	munmap(agenda, agenda->size);
+}
+
+static struct row *row_of(const struct agenda *agenda, size_t index)
+{
+	struct row *row = agenda->rows.v;
+
+	while (index >= row->first + row->count)
+		row++;
+	return row;
+}
+
+static double pace(const struct agenda *agenda)
+{
+	return agenda->seconds ? agenda->seconds / (double)agenda->notes : 1;
+}
+
+/* An aimed place goes before all others. Of equal rows, the later step's does. */
+static size_t choose_best(const struct agenda *agenda)
+{
+	size_t best = 0;
+	double least = 0;
+	int aim = -1;
+
+	vec_for_each(row, &agenda->rows) {
+		double cost = row->weight * (row->seconds +
+					     pace(agenda) * (1 + row->running));
+		size_t index = row->first + row->best;
+
+		if (row->best == NONE || agenda->places->all.v[index].aim < aim)
+			continue;
+		if (agenda->places->all.v[index].aim > aim || cost <= least) {
+			aim = agenda->places->all.v[index].aim;
+			best = index;
+			least = cost;
+		}
+	}
+	return best;
+}
+
+/* Each place that loses its guest would put back those before it, so they wait. */
+static size_t choose_next(struct agenda *agenda)
+{
+	size_t again = 0;
+
+	for (; agenda->next < agenda->places->all.n; agenda->next++)
+		if (agenda->standings[agenda->next].state == STANDING_NEW)
+			return agenda->next;
+	while (agenda->standings[again].state != STANDING_AGAIN)
+		again++;
+	return again;
+}
+
+bool agenda_take(struct agenda *agenda, size_t *index, bool *is_again)
+{
+	bool any;
+
+	lock(agenda);
+	any = agenda->left;
+	if (any) {
+		*index = agenda->best_first ? choose_best(agenda) :
+					      choose_next(agenda);
+		*is_again = agenda->standings[*index].state == STANDING_AGAIN;
+		agenda->standings[*index].state = STANDING_TAKEN;
+		agenda->left--;
+		row_of(agenda, *index)->running++;
+		rank_row(agenda, row_of(agenda, *index));
+	}
+	unlock(agenda);
+	return any;
+}
+
+void agenda_note(struct agenda *agenda, const struct trial *trial,
+		 double seconds)
+{
+	struct row *row = row_of(agenda, trial->index);
+
+	lock(agenda);
+	learn(&agenda->standings[trial->index], trial);
+	row->running -= row->running > 0;
+	row->seconds += seconds;
+	if (trial->bug)
+		row->weight *= AFTER_REPORT;
+	agenda->seconds += seconds;
+	agenda->notes++;
+	rank_row(agenda, row);
+	unlock(agenda);
+}
+
+void agenda_return(struct agenda *agenda, size_t index, bool is_done)
+{
+	lock(agenda);
+	agenda->standings[index].state = is_done ? STANDING_DONE :
+						   STANDING_AGAIN;
+	agenda->left += !is_done;
+	if (!is_done)
+		rank_row(agenda, row_of(agenda, index));
+	unlock(agenda);
+}
+
+bool agenda_was_taken(const struct agenda *agenda, size_t index)
+{
+	return agenda->standings[index].state >= STANDING_TAKEN;
+}
+
+double agenda_seconds_left(struct agenda *agenda)
+{
+	double seconds;
+
+	lock(agenda);
+	seconds = pace(agenda) * (double)agenda->left;
+	unlock(agenda);
+	return seconds;
+}
+
+void agenda_stop(struct agenda *agenda)
+{
+	agenda->has_stopped = true;
+}
+
+bool agenda_has_stopped(const struct agenda *agenda)
+{
+	return agenda->has_stopped;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which place a sweep's workers try next. They all share one agenda. */
+#ifndef RXERACE_AGENDA_H
+#define RXERACE_AGENDA_H
+
+#include "result/place.h"
+
+/* A place is tried again if some of its runs were put off, or its audit was lost. */
+enum standing_state {
+	STANDING_NEW,
+	STANDING_AGAIN,
+	STANDING_TAKEN,
+	STANDING_DONE,
+};
+
+/*
+ * struct standing - what is known of one place so far
+ * @ending: a hash of how its steps ended, or 0 if it has not been raced
+ * @overtaken: some rival succeeded while the task was parked
+ * @drew: the kernel did something wrong there
+ */
+struct standing {
+	enum standing_state state;
+	uint64_t ending;
+	bool overtaken;
+	bool drew;
+};
+
+struct agenda;
+
+/* For the untried @places, which it borrows. It outlasts a fork. */
+struct agenda *agenda_new(const struct places *places, bool best_first);
+void agenda_free(struct agenda *agenda);
+
+/* False if none is left. @is_again: it has been tried before. */
+bool agenda_take(struct agenda *agenda, size_t *index, bool *is_again);
+/* The place has cost @seconds, and @trial is what is known before its audit. */
+void agenda_note(struct agenda *agenda, const struct trial *trial,
+		 double seconds);
+/* Ends the taking of a place. Unless it @is_done, it will be taken again. */
+void agenda_return(struct agenda *agenda, size_t index, bool is_done);
+/* It has been taken, and its worker has not said that it is to be taken again. */
+bool agenda_was_taken(const struct agenda *agenda, size_t index);
+/* How long one worker would need for the rest, at the pace so far. */
+double agenda_seconds_left(struct agenda *agenda);
+
+void agenda_stop(struct agenda *agenda);
+bool agenda_has_stopped(const struct agenda *agenda);
+
+/* rank.c: the one of a row's @count places that promises most, or NONE. */
+long best_in_row(const struct place *places, const struct standing *standings,
+		 long count);
+
+#endif

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A sweep calls a task stuck after the patience, which is seconds. But many a wait of
+ * the kernel's ends by itself after a minute, and no real machine would report that. So
+ * one place of each such title is tried again, for as long as the kernel would allow.
+ */
+#include <stdlib.h>
+
+#include "explore/explore.h"
+#include "util/jobs.h"
+
+/* CONFIG_DEFAULT_HUNG_TASK_TIMEOUT's default, and a margin. */
+#define LONG_PATIENCE 125
+/* Their guests are idle, so this many can wait at once on any host. */
+#define WAITING_GUESTS 4
+
+/* @firsts has the first place of each title. */
+struct hangs {
+	struct exploration *exploration;
+	struct index_list firsts;
+	struct strv titles;
+};
+
+/* A run that is over at once has not met the wait, and says nothing of it. */
+static void *wait_out(size_t job, void *data)
+{
+	const struct hangs *hangs = data;
+	struct exploration *exploration = hangs->exploration;
+	struct place place = exploration->places.all.v[hangs->firsts.v[job]];
+	struct trial *trial = xzalloc(sizeof(*trial));
+	double start = now();
+
+	progress("waiting up to %d s for: %s", LONG_PATIENCE, place.trial.bug);
+	place.trial.patience = LONG_PATIENCE;
+	*trial = try_once_more(exploration, &place);
+	session_drop_guest(&exploration->session);
+	if (now() - start < exploration->scenario->patience)
+		trial_clear(trial);
+	return trial;
+}
+
+static void call_slow(struct places *places, const char *title)
+{
+	vec_for_each(place, &places->all) {
+		struct trial slow = { place->trial.index, PLACE_SLOW };
+
+		if (!place->trial.is_stuck || !streq(place->trial.bug, title))
+			continue;
+		slow.why = xstrdup(title);
+		place_set_trial(place, &slow);
+	}
+}
+
+/* The kernel may complain as it gives up the wait, and then that is the finding. */
+static bool keep_answer(size_t job, void *answer, void *data)
+{
+	const struct hangs *hangs = data;
+	struct places *places = &hangs->exploration->places;
+	struct place *first = &places->all.v[hangs->firsts.v[job]];
+	double found_at = first->trial.found_at;
+	struct trial *trial = answer;
+
+	if (!trial)
+		return true;
+	if (trial->outcome == PLACE_CLEAN || (trial->bug && !trial->is_stuck))
+		call_slow(places, hangs->titles.v[job]);
+	if (trial->bug && !trial->is_stuck) {
+		trial->patience = LONG_PATIENCE;
+		trial->found_at = found_at;
+		place_set_trial(first, trial);
+	}
+	codec_free(&trial_codec, trial);
+	return true;
+}
+
+void check_hangs(struct exploration *exploration)
+{
+	const struct places *places = &exploration->places;
+	struct hangs hangs = { exploration };
+
+	vec_for_each(place, &places->all) {
+		const char *title = place->trial.bug;
+
+		if (!place->trial.is_stuck || strv_has(&hangs.titles, title) ||
+		    scenario_names_bug(exploration->scenario, title))
+			continue;
+		strv_add(&hangs.titles, title);
+		*vec_push(&hangs.firsts) = place - places->all.v;
+	}
+	session_drop_guest(&exploration->session);
+	jobs_run(&(struct jobs){
+		.count = hangs.firsts.n,
+		.workers = WAITING_GUESTS,
+		.codec = &trial_codec,
+		.work = wait_out,
+		.done = keep_answer,
+		.data = &hangs,
+	});
+	free(hangs.firsts.v);
+	strv_free(&hangs.titles);
+}

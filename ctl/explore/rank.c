@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The best place of a row. A window is a stretch of the row, so a place promises
+ * more the farther it is from those that have been tried. A window often lies where
+ * the steps begin to end differently, since that is where the rival starts to see
+ * the raced step's work. So the search closes in on each such turn.
+ *
+ * The factors multiply the distance, and so say how much more finely each kind of
+ * place is sampled.
+ */
+#include <sys/param.h>
+
+#include "explore/agenda.h"
+
+static const double weight_factors[] = {
+	[WEIGHT_ENTRY] = 64,
+	[WEIGHT_KEY] = 16,
+	[WEIGHT_CALL] = 2,
+	[WEIGHT_OTHER] = 1,
+};
+
+#define IN_TURN 16
+/* No rival got anywhere on either side, so a lock may well cover the gap. */
+#define IN_SHELTER 0.25
+#define IN_WINDOW 0.002
+#define AGAIN 0.2
+
+/* @left and @right are the nearest places that have been taken, or are out of the row. */
+struct gap {
+	long left;
+	long right;
+	double factor;
+};
+
+static bool has_news(const struct standing *standing)
+{
+	return standing->ending || standing->drew;
+}
+
+/* A place that was not raced, or is being raced now, says nothing of the gap. */
+static double factor_of_gap(const struct standing *standings, long count,
+			    long left, long right)
+{
+	const struct standing *before, *after;
+
+	while (left >= 0 && !has_news(&standings[left]))
+		left--;
+	while (right < count && !has_news(&standings[right]))
+		right++;
+	if (left < 0 || right >= count)
+		return 1;
+	before = &standings[left];
+	after = &standings[right];
+	if (before->drew || after->drew)
+		return before->drew && after->drew ? IN_WINDOW : 1;
+	if (before->ending != after->ending)
+		return IN_TURN;
+	return before->overtaken ? 1 : IN_SHELTER;
+}
+
+static struct gap gap_from(const struct standing *standings, long count,
+			   long first)
+{
+	struct gap gap = { first - 1, first };
+
+	while (gap.right < count && standings[gap.right].state == STANDING_NEW)
+		gap.right++;
+	gap.factor = factor_of_gap(standings, count, gap.left, gap.right);
+	/* So the middle of a row comes first, and then its ends. */
+	if (gap.left < 0)
+		gap.left = -count;
+	if (gap.right == count)
+		gap.right = 2 * count - 1;
+	return gap;
+}
+
+/* One failure says nothing of the next. */
+static double promise_of(const struct place *place, const struct gap *gap,
+			 long at)
+{
+	double distance = (double)MIN(at - gap->left, gap->right - at);
+
+	return distance * (place->failure ? 1 : gap->factor);
+}
+
+long best_in_row(const struct place *places, const struct standing *standings,
+		 long count)
+{
+	struct gap gap = { .right = -1 };
+	long best = NONE;
+	double most = 0;
+
+	for (long at = 0; at < count; at++) {
+		double promise = AGAIN;
+
+		if (standings[at].state > STANDING_AGAIN)
+			continue;
+		if (standings[at].state == STANDING_NEW) {
+			if (at > gap.right)
+				gap = gap_from(standings, count, at);
+			promise = promise_of(&places[at], &gap, at);
+		}
+		promise *= weight_factors[places[at].weight];
+		if (best == NONE || places[at].aim > places[best].aim ||
+		    (places[at].aim == places[best].aim && promise > most)) {
+			best = at;
+			most = promise;
+		}
+	}
+	return best;
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What a sweep chooses: rivals, the order of places, and which reports are one. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "explore/agenda.h"
+#include "explore/explore.h"
+#include "explore/rivals.h"
+
+/* cmocka has a fail() of its own, so it comes after util.h. */
+#include <cmocka.h>
+
+#define ROW 1000
+
+/* The rank of @wanted among the rivals of the last step of @text, or NONE. */
+static int rank_of_rival(const char *text, const char *wanted)
+{
+	__autoscenario struct scenario *scenario = scenario_parse("s", text);
+	__cleanup(rivals_free) struct rivals rivals = {};
+
+	rivals_of(&rivals, scenario, scenario->steps.n - 1);
+	vec_for_each(rival, &rivals) {
+		__autofree char *steps = strv_join(&rival->steps, "; ");
+
+		if (streq(steps, wanted))
+			return (int)(rival - rivals.v);
+	}
+	return NONE;
+}
+
+static void rivals_come_from_the_objects(void **state)
+{
+	static const char verbs[] =
+		"device r0\na: context c r0\na: pd p c\n"
+		"a: create id tcp\na: srq s p\na: resize s 8\n";
+	int own = rank_of_rival(verbs, "destroy s");
+	int below = rank_of_rival(verbs, "destroy p");
+
+	assert_int_not_equal(own, NONE);
+	assert_true(below > own);
+	assert_true(rank_of_rival(verbs, "destroy id") > below);
+	assert_int_not_equal(rank_of_rival(verbs, "resize s 8"), NONE);
+	assert_int_not_equal(rank_of_rival(verbs, "remove r0"), NONE);
+	assert_int_equal(rank_of_rival(verbs, "listen p"), NONE);
+	assert_int_equal(rank_of_rival(verbs, "srq s p"), NONE);
+}
+
+static void a_rival_takes_the_sequences_address(void **state)
+{
+	assert_int_not_equal(
+		rank_of_rival("a: create id udp\na: join id 239.9.9.9\n",
+			      "leave id 239.9.9.9"),
+		NONE);
+}
+
+static void a_volley_ends_the_newest_object_first(void **state)
+{
+	assert_int_equal(
+		rank_of_rival(
+			"device r0\na: context c r0\na: pd p c\na: srq s p\n",
+			"destroy s; destroy p; close c; dump srq r0; dump pd r0"),
+		0);
+}
+
+static void the_next_steps_are_a_rival(void **state)
+{
+	__autoscenario struct scenario *scenario = scenario_parse(
+		"s", "a: create one tcp\na: create two tcp\na: listen two\n"
+		     "a: hold rdma_cm\na: listen one\n");
+	__cleanup(rivals_free) struct rivals rivals = {};
+	__autofree char *steps = NULL;
+
+	rivals_of(&rivals, scenario, 0);
+	steps = strv_join(&rivals.v->steps, "; ");
+	assert_string_equal(steps, "create two tcp; listen two");
+	assert_int_equal(rivals.v->replaces, 2);
+}
+
+static void add_row(struct places *places, int weight)
+{
+	size_t step = places->all.n / ROW;
+
+	for (int i = 0; i < ROW; i++)
+		*vec_push(&places->all) = (struct place){
+			step,
+			.weight = WEIGHT_CALL,
+			.row_weight = weight,
+		};
+}
+
+/* Tries the next place, where the steps end otherwise from @turn on. */
+static size_t try_next(struct agenda *agenda, size_t turn)
+{
+	struct trial trial = { .overtaken = true };
+	bool is_again;
+
+	assert_true(agenda_take(agenda, &trial.index, &is_again));
+	assert_false(is_again);
+	trial.ending = trial.index < turn ? "a" : "b";
+	agenda_note(agenda, &trial, 1);
+	agenda_return(agenda, trial.index, true);
+	return trial.index;
+}
+
+static void free_both(struct agenda *agenda, struct places *places)
+{
+	agenda_free(agenda);
+	codec_clear(&places_codec, places);
+}
+
+static void the_search_closes_in_on_a_turn(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+	size_t tries = 1, index;
+	bool is_again;
+
+	add_row(&places, 1);
+	agenda = agenda_new(&places, true);
+	while (try_next(agenda, 377) != 377)
+		tries++;
+	assert_in_range(tries, 1, ROW / 10);
+	while (tries++ < ROW)
+		try_next(agenda, 377);
+	assert_false(agenda_take(agenda, &index, &is_again));
+	free_both(agenda, &places);
+}
+
+static void an_aimed_place_goes_first(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+
+	add_row(&places, 1);
+	add_row(&places, 100);
+	places.all.v[123].aim = AIM_UNDER;
+	places.all.v[1800].aim = AIM_IN;
+	agenda = agenda_new(&places, true);
+	assert_int_equal(try_next(agenda, 0), 1800);
+	assert_int_equal(try_next(agenda, 0), 123);
+	free_both(agenda, &places);
+}
+
+static void rows_share_the_time_by_their_weights(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+	int in_first = 0;
+
+	add_row(&places, 1);
+	add_row(&places, 3);
+	agenda = agenda_new(&places, true);
+	for (int i = 0; i < 100; i++)
+		in_first += try_next(agenda, 0) < ROW;
+	assert_in_range(in_first, 74, 76);
+	free_both(agenda, &places);
+}
+
+static void a_place_that_is_put_back_comes_last(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+	bool is_again;
+	size_t index;
+
+	add_row(&places, 1);
+	agenda = agenda_new(&places, false);
+	assert_true(agenda_take(agenda, &index, &is_again));
+	agenda_return(agenda, index, false);
+	for (size_t i = 1; i < ROW; i++)
+		assert_int_equal(try_next(agenda, 0), i);
+	assert_true(agenda_take(agenda, &index, &is_again));
+	assert_true(index == 0 && is_again);
+	free_both(agenda, &places);
+}
+
+static void add_report(struct places *places, size_t step, const char *title,
+		       const char *freer)
+{
+	*vec_push(&places->all) = (struct place){
+		.step = step,
+		.trial.bug = xstrdup(title),
+		.trial.report = xasprintf(
+			"Freed by task 7:\n kfree+0x1/0x2\n %s+0x1/0x2 [m]\n\nThe buggy address\n",
+			freer),
+	};
+}
+
+static void one_free_is_one_cause(void **state)
+{
+	struct places places = {};
+	struct causes causes;
+
+	add_report(&places, 1, "KASAN: use-after-free Read in a", "release");
+	add_report(&places, 1, "KASAN: use-after-free Read in b", "release");
+	add_report(&places, 1, "KASAN: use-after-free Read in c", "another");
+	add_report(&places, 2, "KASAN: use-after-free Read in d", "release");
+	causes = causes_of(&places);
+	assert_int_equal(causes.n, 3);
+	assert_true(
+		cause_has_title(causes.v, "KASAN: use-after-free Read in b"));
+	causes_free(&causes);
+	codec_clear(&places_codec, &places);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(rivals_come_from_the_objects),
+		cmocka_unit_test(a_rival_takes_the_sequences_address),
+		cmocka_unit_test(the_search_closes_in_on_a_turn),
+		cmocka_unit_test(a_volley_ends_the_newest_object_first),
+		cmocka_unit_test(the_next_steps_are_a_rival),
+		cmocka_unit_test(rows_share_the_time_by_their_weights),
+		cmocka_unit_test(a_place_that_is_put_back_comes_last),
+		cmocka_unit_test(an_aimed_place_goes_first),
+		cmocka_unit_test(one_free_is_one_cause),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
