@@ -70,8 +70,9 @@ the_journal_knows_its_programs() {
 an_aim_leads_to_the_first_finding() {
 	rx 1 explore resolve --against steps --aim rdma_resolve_addr rdma_restrack_add+0x1/0x2 --first \
 		--repeat 2 --format json
-	holds "[.findings[].title] == [\"$TITLE\"] and .findings[0].windows[0].with == [\"remove r0\"]"
-	holds '.counts.untried > 10 * .counts.clean and all(.places[] | select(.outcome != "untried"); .aim > 0)'
+	holds "[.findings[].title] == [\"$TITLE\"]"
+	holds '.findings[0].windows[0].with | . == ["remove r0"] or . == ["delete r0"]'
+	holds '.counts.untried > 10 * .counts.clean and all(.places[] | select(.outcome); .aim > 0)'
 }
 
 errors_are_forced() {

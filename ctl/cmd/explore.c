@@ -87,6 +87,8 @@ static char *journal_dir(const struct job *job)
 	__autobuf struct buf key = {};
 	__autofree char *hash = NULL;
 
+	/* Another version would have chosen other places. */
+	key_add_contents(&key, "/proc/self/exe");
 	key_add(&key, job->exploration.session.kernel->modules);
 	key_add(&key, job->exploration.scenario->text);
 	key_add(&key, options->machine.append ?: "");

@@ -103,10 +103,10 @@ static int weight_of_row(const struct planner *planner,
 	int weight = 1 + steps_after(scenario, step);
 
 	if (!rival)
-		return (weight + 1) / 2;
+		return weight;
 	if (weight > 1 && step_makes_object(step))
 		weight *= 2;
-	return weight * (place->worker ? 1 : 2) * rival->weight;
+	return weight * (place->worker ? 8 : 16) * rival->weight;
 }
 
 /* With no @rival, the places that are failures. The ranking needs each row together. */

@@ -184,7 +184,7 @@ static const struct op cm_address_ops[] = {
 	  " [scope=NETDEV] [raw-src=BYTES] [raw-dst=BYTES] [timeout=N] [fd=FD]",
 	  op_resolve, OP_COMPAT },
 	{ "join ID ADDR [sendonly]" FORM " [raw=BYTES] [fd=FD]" RESPONSE,
-	  op_join, OP_COMPAT },
+	  op_join, OP_COMPAT, .rival = "join * ADDR" },
 	{ "leave ID ADDR [fd=FD]" RESPONSE, op_leave, OP_COMPAT,
 	  .rival = "leave * ADDR" },
 	{}
