@@ -35,6 +35,12 @@ static const char *const unsafe_returns[] = {
 	"_raw_*", "__rcu_read_*", "*wait*", "*sleep*", "*schedule*", "kthread*",
 };
 
+/* These assembly helpers keep registers or give results as no C function does. */
+static const char *const own_conventions[] = {
+	"__get_user_*", "__put_user_*",	       "rep_*", "clear_page*", "*_emu",
+	"*_thunk",	"__raw_callee_save_*",
+};
+
 /*
  * Each may fail for want of memory, descriptors or a mapping, and has then done
  * nothing. The stack passes __GFP_NOFAIL to none of them. A copy's callers take any
@@ -116,7 +122,8 @@ bool callee_reads_string(const char *callee)
 bool callee_has_safe_return(const char *callee)
 {
 	return !callee_is_outside(callee) ||
-	       !matches_any(unsafe_returns, symbol_function(callee));
+	       !(matches_any(unsafe_returns, symbol_function(callee)) ||
+		 matches_any(own_conventions, symbol_function(callee)));
 }
 
 /* The engine knows each operation's convention, and refuses one that cannot fail. */

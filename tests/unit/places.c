@@ -126,6 +126,15 @@ static void every_call_has_its_return(void **state)
 		      "return m:h from m:g hit 1\n");
 }
 
+static void an_assembly_helper_has_no_return(void **state)
+{
+	rules.every_call = true;
+	assert_places(ACTOR "vmlinux:__put_user_2 m:g 1\n" ACTOR
+			    "vmlinux:rep_movs_alternative m:g 2\n",
+		      "vmlinux:__put_user_2 from m:g hit 1\n"
+		      "vmlinux:rep_movs_alternative from m:g hit 1\n");
+}
+
 static void only_a_loop_is_merged(void **state)
 {
 	rules.every_call = true;
@@ -203,6 +212,8 @@ int main(void)
 		cmocka_unit_test(a_device_point_has_no_caller),
 		cmocka_unit_test(a_point_picks_its_work_item),
 		cmocka_unit_test_teardown(every_call_has_its_return,
+					  forget_rules),
+		cmocka_unit_test_teardown(an_assembly_helper_has_no_return,
 					  forget_rules),
 		cmocka_unit_test_teardown(only_a_loop_is_merged, forget_rules),
 		cmocka_unit_test_teardown(rcu_alone_does_not_rule_a_place_out,
