@@ -80,18 +80,9 @@ void raced_free(struct raced *raced)
 /* The language alone knows which objects an operation takes. */
 bool can_follow(const struct raced *raced, const struct strv *steps)
 {
-	__autoschedule struct schedule schedule =
-		schedule_of(raced->scenario, NULL);
-	__autoscenario struct scenario *scenario = NULL;
-	struct scenario_error error;
+	__autoscenario struct scenario *scenario =
+		scenario_then_rivals(raced->scenario, raced->index, steps);
 
-	schedule_use_from(&schedule, raced->index + 1, STEP_DROPPED);
-	schedule_disturb(&schedule,
-			 &(struct disturbance){ raced->index, .rivals = steps,
-						.is_volley = true,
-						.timing = AFTER_STEP });
-	scenario = schedule_scenario(&schedule, &error);
-	free(error.text);
 	return scenario;
 }
 

@@ -59,8 +59,7 @@ static bool reproduces(const struct hunt *hunt, const struct schedule *schedule)
  */
 static int stability(const struct place *place)
 {
-	size_t module = strcspn(place->callee, ":") + 1;
-	bool crosses = strncmp(place->callee, place->caller, module);
+	bool crosses = !symbols_share_module(place->callee, place->caller);
 
 	return 16 * !place->trial.is_doubtful +
 	       8 * (crosses && !symbol_is_in(place->callee, "vmlinux")) +

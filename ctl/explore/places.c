@@ -94,9 +94,8 @@ static int aim_of(const struct recorded_call *call, const struct strv *aim)
 static enum place_weight weight_of(const struct step_calls *calls,
 				   const struct recorded_call *call)
 {
-	size_t module = strcspn(call->callee, ":") + 1;
 	bool crosses = !callee_is_outside(call->callee) &&
-		       strncmp(call->callee, call->caller, module) != 0;
+		       !symbols_share_module(call->callee, call->caller);
 
 	if (call_begins_work_item(call))
 		return WEIGHT_ENTRY;

@@ -43,19 +43,10 @@ static bool trace_rival(struct planner *planner, size_t step,
 			const struct strv *steps)
 {
 	struct exploration *exploration = planner->exploration;
-	__autoschedule struct schedule schedule =
-		schedule_of(exploration->scenario, NULL);
-	__autoscenario struct scenario *scenario = NULL;
+	__autoscenario struct scenario *scenario =
+		scenario_then_rivals(exploration->scenario, step, steps);
 	__autorun struct run *run = NULL;
-	struct scenario_error error;
 
-	schedule_use_from(&schedule, step + 1, STEP_DROPPED);
-	schedule_disturb(&schedule,
-			 &(struct disturbance){ step, .rivals = steps,
-						.is_volley = true,
-						.timing = AFTER_STEP });
-	scenario = schedule_scenario(&schedule, &error);
-	free(error.text);
 	if (!scenario)
 		return false;
 	run = session_run(&exploration->session, scenario, RUN_TRACE);

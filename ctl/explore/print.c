@@ -346,3 +346,20 @@ struct scenario *schedule_scenario(const struct schedule *schedule,
 
 	return scenario_try(schedule->base->path, text, error);
 }
+
+struct scenario *scenario_then_rivals(const struct scenario *base, size_t step,
+				      const struct strv *rivals)
+{
+	__autoschedule struct schedule schedule = schedule_of(base, NULL);
+	struct scenario_error error;
+	struct scenario *scenario;
+
+	schedule_use_from(&schedule, step + 1, STEP_DROPPED);
+	schedule_disturb(&schedule,
+			 &(struct disturbance){ step, .rivals = rivals,
+						.is_volley = true,
+						.timing = AFTER_STEP });
+	scenario = schedule_scenario(&schedule, &error);
+	free(error.text);
+	return scenario;
+}

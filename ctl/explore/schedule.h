@@ -102,5 +102,8 @@ char *schedule_second_name(const struct schedule *schedule);
  */
 struct scenario *schedule_scenario(const struct schedule *schedule,
 				   struct scenario_error *error);
+/* @base up to its @step, and then the volley @rivals. NULL if they cannot follow it. */
+struct scenario *scenario_then_rivals(const struct scenario *base, size_t step,
+				      const struct strv *rivals);
 
 #endif

@@ -109,6 +109,11 @@ bool symbol_is_in(const char *symbol, const char *module)
 	return rest && *rest == ':';
 }
 
+bool symbols_share_module(const char *one, const char *other)
+{
+	return !strncmp(one, other, strcspn(one, ":") + 1);
+}
+
 const char *symbol_device_op(const char *symbol)
 {
 	for_each_provider(provider)

@@ -153,6 +153,7 @@ static inline const struct place *first_of_pair(const struct places *places,
 /* The parts of MODULE:FUNCTION. */
 const char *symbol_function(const char *symbol);
 bool symbol_is_in(const char *symbol, const char *module);
+bool symbols_share_module(const char *one, const char *other);
 /* The device operation whose wrapper @symbol is, or NULL. */
 const char *symbol_device_op(const char *symbol);
 
