@@ -50,6 +50,7 @@ struct sleeper {
  * @switches: the other tasks' context switches, as of the latest scan
  * @stuck: the context switches of the tasks that the latest scan saw in an
  *	uninterruptible wait that may never end; 0 if there were none
+ * @runner: the task last blamed for running; or 0
  * @busy: why the latest scan found the system busy
  */
 struct settling {
@@ -62,6 +63,7 @@ struct settling {
 	unsigned long switches;
 	unsigned long stuck;
 	atomic_t softirqs;
+	pid_t runner;
 	char busy[64];
 };
 
@@ -165,9 +167,10 @@ static void blame(struct settling *s, const struct task_struct *task,
 		 task->comm, doing);
 }
 
+/* The blame stays with a task while it runs, so a passing one gets none. */
 static enum activity scan_runnable(struct settling *s)
 {
-	struct task_struct *process, *task;
+	struct task_struct *process, *task, *runner = NULL;
 
 	s->switches = 0;
 	for_each_process_thread(process, task) {
@@ -187,12 +190,18 @@ static enum activity scan_runnable(struct settling *s)
 		    rxerace_is_polling(task, s->polling_ms, s->start))
 			continue;
 		if (runs && !is_behind_spinner(s, task)) {
-			blame(s, task, "keeps running");
-			return ACTIVE;
+			if (!runner || task->pid == s->runner)
+				runner = task;
+			if (!s->runner || task->pid == s->runner)
+				break;
 		}
 		s->switches += switches_of(task);
 	}
-	return QUIET;
+	if (!runner)
+		return QUIET;
+	s->runner = runner->pid;
+	blame(s, runner, "keeps running");
+	return ACTIVE;
 }
 
 static enum activity scan_sleepers(struct settling *s)
