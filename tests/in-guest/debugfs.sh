@@ -75,6 +75,7 @@ grep -q 'pass back return' trace
 echo all > disarm
 
 echo "-- a task that keeps running is named"
+settle
 while :; do :; done &
 refused settle 200 "task $! .* keeps running"
 kill $!
