@@ -28,6 +28,10 @@ admin:  wait                            -> ok
 
 # DECLARATIONS
 
+*stack* _FUNCTION_...
+	The RDMA functions of its report's stack, by which *triage* and *reproduce*
+	choose the scenario.
+
 *title* _TEXT_
 	What *rxerace list* shows.
 

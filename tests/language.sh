@@ -34,18 +34,7 @@ examples_draw_no_warning() {
 	draws_no_warning "$TMP"/example*.race
 }
 
-recipes_draw_no_warning() {
-	awk -v dir="$TMP" '
-		$1 == "frames" {
-			file = dir "/recipe" ++n ".race"
-			print "device r0 192.0.2.1/24" > file
-		}
-		file && $1 != "frames" && $1 != "with" { print > file }' "$TOP/ctl/triage/recipes.txt"
-	draws_no_warning "$TMP"/recipe*.race
-}
-
 check "check says that an unused point will be missed" unused_point
 check "check warns of an arrow that a mail changed" false_arrow
 check "no shipped scenario draws a warning" draws_no_warning "$TOP"/tests/{races,guest,workloads,unfixed}/*.race
 check "no example in the docs draws a warning" examples_draw_no_warning
-check "no recipe of triage's draws a warning" recipes_draw_no_warning

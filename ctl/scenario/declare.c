@@ -36,6 +36,12 @@ static int parse_fix(struct parser *parser, const char *text)
 	return 0;
 }
 
+static int parse_stack(struct parser *parser, const char *text)
+{
+	strv_add(&parser->scenario->stacks, text);
+	return 0;
+}
+
 static int parse_area(struct parser *parser)
 {
 	const char *name = take_word(parser);
@@ -344,6 +350,7 @@ static const struct declaration {
 	{ "file", parse_file, NULL },	{ "needs", parse_needs, NULL },
 	{ "order", parse_order, NULL }, { "patience", parse_patience, NULL },
 	{ "point", parse_point, NULL }, { "title", NULL, parse_title },
+	{ "stack", NULL, parse_stack },
 };
 
 static int parse_rest(struct parser *parser,

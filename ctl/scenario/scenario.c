@@ -6,8 +6,6 @@
 #include "scenario/parser.h"
 #include "util/file.h"
 
-#define DEFAULT_PATIENCE 3
-
 int parse_error(struct parser *parser, const char *fmt, ...)
 {
 	__autofree char *text = NULL;
@@ -245,6 +243,7 @@ void scenario_free(struct scenario *scenario)
 	free(scenario->steps.v);
 	strv_free(&scenario->processes);
 	strv_free(&scenario->boot);
+	strv_free(&scenario->stacks);
 	free(scenario->path);
 	free(scenario->name);
 	free(scenario->text);
@@ -257,6 +256,19 @@ void scenario_free(struct scenario *scenario)
 void scenario_cleanup(struct scenario **scenario)
 {
 	scenario_free(*scenario);
+}
+
+void scenarios_free(struct scenario_list *scenarios)
+{
+	vec_for_each(scenario, scenarios)
+		scenario_free(*scenario);
+	scenarios_forget(scenarios);
+}
+
+void scenarios_forget(struct scenario_list *scenarios)
+{
+	free(scenarios->v);
+	*scenarios = (struct scenario_list){};
 }
 
 char *scenario_sibling(const struct scenario *scenario, const char *suffix)

@@ -20,6 +20,7 @@
 #define MAX_OBJECTS 1024
 #define MAX_BOOT_BYTES 1024
 #define MAX_RAW_BYTES 1024
+#define DEFAULT_PATIENCE 3
 
 /* The implicit actor that adds devices and cleans up, in its own process. */
 #define STAGEHAND 0
@@ -215,6 +216,7 @@ struct declared_line {
  * @processes: their names; the stagehand's and the default one come first
  * @declarations: its lines that are not steps, but for those of free text
  * @boot: the kernel command-line options that it needs, quoted for the kernel
+ * @stacks: its "stack" lines
  * @warnings: in the order of their lines; the parser does not print them
  */
 struct scenario {
@@ -236,6 +238,7 @@ struct scenario {
 	VEC(struct declared_line) declarations;
 	struct strv processes;
 	struct strv boot;
+	struct strv stacks;
 };
 
 /*
@@ -258,6 +261,15 @@ struct scenario *scenario_read(const char *path);
 void scenario_free(struct scenario *scenario);
 void scenario_cleanup(struct scenario **scenario);
 #define __autoscenario __cleanup(scenario_cleanup)
+
+struct scenario_list {
+	struct scenario **v;
+	size_t n;
+};
+
+void scenarios_free(struct scenario_list *scenarios);
+/* For a list that only borrows its scenarios. */
+void scenarios_forget(struct scenario_list *scenarios);
 
 /* The path of NAME.@suffix beside the scenario. */
 char *scenario_sibling(const struct scenario *scenario, const char *suffix);
