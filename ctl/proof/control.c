@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The control: the same steps with no race must end as they did before the patch. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "proof/proof.h"
 #include "render/render.h"
@@ -48,8 +49,16 @@ void control_begin(struct control_runs *control, struct proof *proof)
 /* Once the old kernel has gone wrong, what it did next is no standard. */
 static bool went_wrong_in(const struct run *run, const struct taken_step *step)
 {
+	__autofree char *task = xasprintf(" PID: %d ", step->pid);
+
 	vec_for_each(stuck, &run->stuck)
 		if (stuck->line == step->line)
+			return true;
+	/* A wait may end in the report long after its step. A netdev's names no task. */
+	vec_for_each(report, &run->reports)
+		if (run->has_bug && step->ending == ENDING_BLOCKED &&
+		    (strstr(report->text, task) ||
+		     !strstr(report->text, " PID: ")))
 			return true;
 	return step->reported && run->has_bug;
 }
