@@ -12,7 +12,7 @@ OWN_CPPFLAGS = -D_GNU_SOURCE -DRXERACE_VERSION='"$(VERSION)"' -Ictl -I. \
 	       $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 COMPILE = $(CC) -std=gnu11 $(OWN_CPPFLAGS) $(CPPFLAGS) $(WARNINGS) $(CFLAGS) -pthread
 # Zydis has no pkg-config file.
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lZydis
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -lZydis -lm
 
 O ?= build
 SOURCES := $(wildcard ctl/*/*.c vm/*/*.c)
@@ -28,8 +28,6 @@ $(O)/obj/%.o: %.c
 $(O)/rxerace: $(O)/obj/ctl/main.o $(OBJECTS)
 	$(COMPILE) $(LDFLAGS) -Wl,-z,now -o $@ $^ $(LDLIBS)
 
-$(O)/obj/ctl/triage/triage.o: ctl/triage/recipes.txt
-
 # Unit tests run under the sanitizers, so they have objects of their own.
 SANITIZE := -O1 -fsanitize=address,undefined -fno-sanitize-recover=all
 UNIT_OBJECTS := $(SOURCES:%.c=$(O)/asan/%.o)
@@ -39,8 +37,6 @@ PROGRAMS := $(patsubst tests/%.c,$(O)/%,$(wildcard tests/programs/*.c))
 $(O)/asan/%.o: %.c
 	@mkdir -p $(@D)
 	$(COMPILE) $(SANITIZE) -MMD -MP -c -o $@ $<
-
-$(O)/asan/ctl/triage/triage.o: ctl/triage/recipes.txt
 
 $(O)/unit/%: $(O)/asan/tests/unit/%.o $(UNIT_OBJECTS)
 	@mkdir -p $(@D)

@@ -9,6 +9,7 @@
 #include "render/render.h"
 
 #define TAKES_OUTPUT (TAKES_FORMAT | TAKES_OUT)
+#define TAKES_SEARCH (TAKES_KERNEL | TAKES_REPEAT | TAKES_JOBS | TAKES_BUDGET)
 
 static const struct subcommand commands[] = {
 	{ "run", "[SCENARIO...]", "Run scenarios: names or paths, or else all.",
@@ -21,16 +22,28 @@ static const struct subcommand commands[] = {
 	  cmd_merge, TAKES_VERDICTS | TAKES_OUTPUT, RESULT_FORMATS, 1, -1 },
 	{ "verify", "SCENARIO",
 	  "Show that a scenario fails before a patch and passes after it.",
-	  cmd_verify, TAKES_KERNEL | TAKES_REPEAT | TAKES_JOBS | TAKES_OUTPUT,
-	  "text|json", 1, 1 },
+	  cmd_verify,
+	  TAKES_KERNEL | TAKES_REPEAT | TAKES_JOBS | TAKES_REVERT |
+		  TAKES_REPORT | TAKES_OUTPUT,
+	  "text|json|mail", 1, 1 },
+	{ "reproduce", "REPORT",
+	  "Write a scenario that draws the report in a mail or a log.",
+	  cmd_reproduce,
+	  TAKES_SEARCH | TAKES_REPRO | TAKES_REPORT | TAKES_OUTPUT,
+	  "text|json|mail", 1, 1 },
+	{ "review", "--patch FILE...",
+	  "Look for what a patch or a series breaks.", cmd_review,
+	  TAKES_SEARCH | TAKES_FIRST | TAKES_SHARD | TAKES_PATCHES |
+		  TAKES_REPORT | TAKES_OUTPUT,
+	  RESULT_FORMATS "|mail", 0, -1 },
 	{ "explore", "SCENARIO",
 	  "Disturb a sequence at every place that it passes, to find a bug.",
 	  cmd_explore,
-	  TAKES_KERNEL | TAKES_REPEAT | TAKES_JOBS | TAKES_SHARD |
-		  TAKES_EXPLORE | TAKES_OUTPUT,
+	  TAKES_SEARCH | TAKES_FIRST | TAKES_SHARD | TAKES_EXPLORE |
+		  TAKES_OUTPUT,
 	  "text|json", 1, 1 },
 	{ "triage", "[REPORT]",
-	  "Find or draft a scenario for a syzbot mail or a console log.",
+	  "Say, with no guest, what there is for each report in a mailbox or a log.",
 	  cmd_triage, TAKES_OUTPUT, "text|json", 0, 1 },
 	{ "points", "[FUNCTION]",
 	  "List the device points, or the functions under a given one.",
@@ -41,7 +54,7 @@ static const struct subcommand commands[] = {
 	  cmd_coverage,
 	  TAKES_KERNEL | TAKES_JOBS | TAKES_AREA | TAKES_FUNCTIONS |
 		  TAKES_FORMAT,
-	  "text|json", 0, -1 },
+	  "text|json|atlas", 0, -1 },
 	{ "check", "SCENARIO...", "Check scenarios for errors, with no guest.",
 	  cmd_check, 0, NULL, 0, -1 },
 	{ "list", "[SCENARIO...]", "List the scenarios.", cmd_list,

@@ -1,20 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# explore and triage.
+# explore.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
 TITLE='WARNING in rdma_resolve_addr'
-
-a_log_finds_its_scenario() {
-	rx 1 run resolve-addr-removal-rds --out "$TMP/run"
-	cp "$TMP/run/resolve-addr-removal-rds/console.log" "$TMP/log"
-	rx 0 triage --format json "$TMP/log"
-	holds ".title == \"$TITLE\" and .flavor == \"stock\" and (.kernel | test(\"^6.12\"))"
-	holds '.scenarios == ["resolve-addr-removal-rds", "resolve-addr-removal"]'
-	sed 's/^/> /; s/$/\r/' "$TMP/log" | rx 0 triage
-	grep -q "^title: *$TITLE" "$TMP/out"
-}
 
 # The first sweep is cut short, and the second goes on from there.
 a_draft_leads_to_the_window() {
@@ -118,25 +108,6 @@ a_spare_budget_goes_to_pairs() {
 	holds '.complete and any(.places[]; .after and .outcome == "clean")'
 }
 
-nothing_to_draft() {
-	printf '%s\n' '------------[ cut here ]------------' \
-		'WARNING: CPU: 0 PID: 1 at fs/a.c:1 a_file_system+0x1/0x2' > "$TMP/other"
-	rx 0 triage "$TMP/other"
-	grep -q 'none can be drafted' "$TMP/out"
-	rx 2 triage /dev/null
-	grep -q 'no kernel report' "$TMP/err"
-}
-
-each_recipe_is_a_scenario() {
-	local frame
-
-	awk '$1 == "frames" { gsub(/\*/, "x"); print $2 }' "$TOP/ctl/triage/recipes.txt" | while read -r frame; do
-		printf 'WARNING: CPU: 0 PID: 1 at a.c:1 %s+0x1/0x2\nRIP: 0010:%s+0x1/0x2\n' "$frame" "$frame" |
-			rx 0 triage --out "$TMP/$frame"
-		rx 0 check "$TMP/$frame/draft.race"
-	done
-}
-
 bad_input() {
 	rx 2 explore resolve --against everything
 	grep -q "takes removal, steps, errors or all, not 'everything'" "$TMP/err"
@@ -148,10 +119,9 @@ bad_input() {
 knows_no_bug() {
 	awk '$1 == "point" { print $3 == "return" ? $4 : $3 } $1 == "bug" { print $NF }' "$TOP"/tests/races/*.race |
 		tr -d '*' | grep _ | sort -u > "$TMP/functions"
-	expect_status 1 grep -rwFf "$TMP/functions" "$TOP/ctl/explore" "$TOP/ctl/proof" "$TOP/ctl/cmd/explore.c"
+	expect_status 1 grep -rwFf "$TMP/functions" "$TOP"/ctl/{explore,proof,campaign,triage} "$TOP/ctl/cmd/explore.c"
 }
 
-check "triage finds the scenario for a log" a_log_finds_its_scenario
 check "triage's draft leads explore to the window" a_draft_leads_to_the_window
 check "explore's shards add up" shards_add_up
 check "a place whose racer never ran is not clean" a_racer_that_never_runs
@@ -162,7 +132,5 @@ check "a shared device does not shift the blame" a_shared_device_blames_the_righ
 check "a volley is shrunk to a scenario that verify proves" a_volley_is_shrunk_and_proven
 check "a sequence may force an error of its own" a_sequence_has_its_own_error
 check "a spare budget goes to pairs" a_spare_budget_goes_to_pairs
-check "triage says when it cannot draft" nothing_to_draft
-check "each of triage's recipes is a scenario" each_recipe_is_a_scenario
 check "explore refuses bad input" bad_input
 check "explore names no function of a known bug" knows_no_bug

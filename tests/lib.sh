@@ -96,6 +96,23 @@ lacks() {
 	expect_status 1 grep -E -- "$1" "$2"
 }
 
+# mail_with FILE [HEADER...]: prints a mailbox with one mail, whose body is FILE.
+mail_with() {
+	printf '%s\n' 'From 0000000000000000000000000000000000000000 Mon Sep 17 00:00:00 2001' \
+		'From: A bot <bot@example.org>' 'To: list@example.org' "${@:2}" ''
+	cat "$1"
+	echo
+}
+
+# is_sendable FILE: git would send it, and only a tag's line is over 72 columns.
+is_sendable() {
+	git -c sendemail.from=me@example.org send-email --dry-run --confirm=never --to=you@example.org \
+		--smtp-server=/bin/false "$1" > "$TMP/sent"
+	grep -q '^Result: OK' "$TMP/sent"
+	grep -vE '^(Reported-by|Closes): ' "$1" > "$TMP/untagged"
+	lacks '^.{73}' "$TMP/untagged"
+}
+
 # Polls for what another process is bound to do, up to a deadline.
 eventually() {
 	local deadline=$((SECONDS + 600))

@@ -19,8 +19,8 @@
 
 /* Each comes before those that it links into, and is removed before them. */
 static const char *const kinds[] = {
-	"guest", "sweep",   "modules", "work", "kernel",
-	"build", "patched", "source",  "apt",
+	"guest", "sweep",   "modules", "work",	 "kernel",
+	"build", "patched", "input",   "source", "apt",
 };
 
 struct removals {

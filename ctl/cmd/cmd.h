@@ -19,6 +19,13 @@
 #define TAKES_MODULE BIT(9)
 #define TAKES_AREA BIT(10)
 #define TAKES_FUNCTIONS BIT(11)
+#define TAKES_BUDGET BIT(12)
+#define TAKES_FIRST BIT(13)
+#define TAKES_REPORT BIT(14)
+#define TAKES_REPRO BIT(15)
+#define TAKES_REVERT BIT(16)
+/* Its arguments are more patches, as from a shell glob. */
+#define TAKES_PATCHES BIT(17)
 
 /* What "explore" disturbs a sequence with. */
 #define AGAINST_REMOVAL BIT(0)
@@ -38,6 +45,8 @@ struct options {
 	struct kernel_options kernel;
 	struct machine_options machine;
 	struct strv patches;
+	struct strv reverts;
+	bool named_kernel;
 	bool auto_flavor;
 	bool unfix;
 	bool here;
@@ -50,6 +59,8 @@ struct options {
 	const char *known;
 	const char *format;
 	const char *out;
+	const char *report;
+	const char *repro;
 	struct strv with;
 	unsigned int against;
 	struct strv aim;
@@ -84,11 +95,6 @@ int options_parse(struct options *options, const struct subcommand *command,
 void options_free(struct options *options);
 
 /* common.c */
-struct scenario_list {
-	struct scenario **v;
-	size_t n;
-};
-
 #define SHIPPED_RACES "races"
 #define SHIPPED_WORKLOADS "workloads"
 
@@ -100,7 +106,6 @@ int scenarios_choose(struct scenario_list *scenarios,
 		     const struct options *options, const char *shipped);
 int scenario_read_one(struct scenario_list *scenarios,
 		      const struct strv *names);
-void scenarios_free(struct scenario_list *scenarios);
 /* The patches for @scenario: its un-fix if @unfix, then @more. */
 void patches_for(struct strv *patches, const struct scenario *scenario,
 		 bool unfix, const struct strv *more);
@@ -130,6 +135,13 @@ struct suite *suite_for(const struct options *options,
 int print_either(const struct options *options, const struct codec *codec,
 		 const void *object, const struct buf *text);
 
+/* Writes @finding's scenario as NAME.race, into --out with its result, or else here. */
+int save_finding(const struct options *options, const struct kernel *kernel,
+		 struct finding *finding, const char *name);
+
+/* reply.c */
+int check_report(const struct options *options);
+
 /* outdir.c: what --out holds. */
 int out_save_result(const struct options *options, const struct result *result,
 		    const struct scenario *scenario,
@@ -147,6 +159,8 @@ int cmd_explore(const struct options *options);
 int cmd_list(const struct options *options);
 int cmd_points(const struct options *options);
 int cmd_merge(const struct options *options);
+int cmd_reproduce(const struct options *options);
+int cmd_review(const struct options *options);
 int cmd_run(const struct options *options);
 int cmd_shell(const struct options *options);
 int cmd_triage(const struct options *options);

@@ -146,13 +146,6 @@ int scenario_read_one(struct scenario_list *scenarios, const struct strv *names)
 	return scenarios->n == 1 ? 0 : fail("this command takes one scenario");
 }
 
-void scenarios_free(struct scenario_list *scenarios)
-{
-	vec_for_each(scenario, scenarios)
-		scenario_free(*scenario);
-	free(scenarios->v);
-}
-
 void patches_for(struct strv *patches, const struct scenario *scenario,
 		 bool unfix, const struct strv *more)
 {

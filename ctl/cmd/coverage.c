@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cmd/cmd.h"
-#include "explore/reach.h"
+#include "explore/atlas.h"
 #include "util/jobs.h"
 #include "vm/kernel/callgraph.h"
 
@@ -58,9 +58,11 @@ static const struct member coverage_members[] = {
 };
 static const struct codec coverage_codec = CODEC(coverage);
 
-/* @reaches has one for each of @workloads. */
+/* @reaches has one for each of @workloads. For an atlas, the last @scenarios are none. */
 struct survey {
 	struct scenario_list workloads;
+	size_t scenarios;
+	bool is_for_atlas;
 	struct reach **reaches;
 	struct session session;
 	struct coverage coverage;
@@ -79,7 +81,9 @@ static void *trace_workload(size_t index, void *data)
 {
 	struct survey *survey = data;
 	struct session session = survey->session;
-	struct reach *reach = reach_of(&session, survey->workloads.v[index]);
+	struct reach *reach =
+		reach_of(&session, survey->workloads.v[index],
+			 survey->is_for_atlas ? RUN_TRACE : RUN_REACH);
 
 	session_end(&session);
 	return reach;
@@ -96,11 +100,16 @@ static bool keep_reach(size_t index, void *answer, void *data)
 		reach->verdict = VERDICT_ERROR;
 		reach->why = xstrdup("its worker died");
 	}
-	if (reach->verdict == VERDICT_CLEAN)
-		progress("%s enters %zu functions", name, reach->functions.n);
-	else
+	/* A scenario for an open bug is never clean. */
+	if (reach->verdict != VERDICT_CLEAN &&
+	    !(survey->is_for_atlas && reach->verdict == VERDICT_REPRODUCED)) {
 		progress("%s is not counted; it ended as %s: %s", name,
 			 verdict_names[reach->verdict], reach->why);
+		strv_free(&reach->functions);
+		strv_free(&reach->by_action);
+	} else {
+		progress("%s enters %zu functions", name, reach->functions.n);
+	}
 	survey->reaches[index] = reach;
 	return true;
 }
@@ -131,7 +140,7 @@ static int add_module(struct survey *survey, const char *name)
 	vec_for_each(caller, &graph.functions) {
 		__autofree char *function = source_name(caller->name);
 
-		if (caller->traceable)
+		if (caller->traceable || survey->is_for_atlas)
 			strv_add_unique(&functions, function);
 	}
 	strv_sort(&functions);
@@ -191,12 +200,33 @@ static void render_coverage(struct buf *out, const struct coverage *coverage,
 			render_functions(out, module);
 }
 
+static void render_atlas(struct buf *out, const struct survey *survey)
+{
+	__cleanup(atlas_free) struct atlas atlas = {};
+
+	vec_for_each(module, &survey->coverage.modules)
+		vec_for_each(function, &module->functions)
+			if (!skip_prefix(function->function, "rxerace_") &&
+			    !skip_prefix(function->function, "__pfx_"))
+				atlas_add_function(&atlas, module->module,
+						   function->function);
+	for (size_t i = 0; i < survey->workloads.n; i++)
+		if (survey->reaches[i]->by_action.n)
+			atlas_add_reach(
+				&atlas,
+				i + survey->scenarios < survey->workloads.n ?
+					COLUMN_WORKLOAD :
+					COLUMN_SCENARIO,
+				survey->workloads.v[i], survey->reaches[i]);
+	atlas_print(out, &atlas);
+}
+
 /* A workload that this kernel cannot run takes nothing from the others. */
 static int list_workloads(struct survey *survey)
 {
 	int status = EXIT_SKIPPED;
 
-	for (size_t i = 0; i < survey->workloads.n; i++) {
+	for (size_t i = 0; i + survey->scenarios < survey->workloads.n; i++) {
 		enum verdict verdict = survey->reaches[i]->verdict;
 
 		*vec_push(&survey->coverage.workloads) =
@@ -214,6 +244,20 @@ static int list_workloads(struct survey *survey)
 	return status;
 }
 
+static int choose_sequences(struct survey *survey,
+			    const struct options *options)
+{
+	struct scenario_list *all = &survey->workloads;
+	int err = scenarios_choose(all, options, SHIPPED_WORKLOADS);
+	size_t workloads = all->n;
+
+	survey->is_for_atlas = streq(options->format, "atlas");
+	if (!err && survey->is_for_atlas && !options->args.n)
+		err = scenarios_choose(all, options, SHIPPED_RACES);
+	survey->scenarios = all->n - workloads;
+	return err;
+}
+
 int cmd_coverage(const struct options *options)
 {
 	__autokernel struct kernel *kernel = NULL;
@@ -224,7 +268,7 @@ int cmd_coverage(const struct options *options)
 	__autobuf struct buf text = {};
 	int status;
 
-	if (scenarios_choose(&survey.workloads, options, SHIPPED_WORKLOADS))
+	if (choose_sequences(&survey, options))
 		return EXIT_USAGE;
 	kernel = kernel_for(options, NULL, &status);
 	if (!kernel)
@@ -249,7 +293,11 @@ int cmd_coverage(const struct options *options)
 	status = list_workloads(&survey);
 	if (add_modules(&survey, options))
 		return EXIT_HARNESS;
-	render_coverage(&text, &survey.coverage, &options->functions_of);
+	if (survey.is_for_atlas)
+		render_atlas(&text, &survey);
+	else
+		render_coverage(&text, &survey.coverage,
+				&options->functions_of);
 	return print_either(options, &coverage_codec, &survey.coverage, &text) ?
 		       EXIT_HARNESS :
 		       status;

@@ -6,15 +6,19 @@
 #include "cmd/cmd.h"
 #include "explore/explore.h"
 #include "render/render.h"
+#include "scenario/detector.h"
 #include "util/file.h"
 #include "vm/kernel/cache.h"
 #include "vm/machine/pack.h"
 
 #define DEFAULT_CONFIRMATIONS 20
+#define ERRORS_SHARE 0.35
 
 struct job {
 	const struct options *options;
 	struct exploration exploration;
+	struct atlas atlas;
+	struct aim aim;
 	struct journal journal;
 	struct suite *suite;
 	double start;
@@ -23,6 +27,8 @@ struct job {
 static void free_job(struct job *job)
 {
 	exploration_free(&job->exploration);
+	atlas_free(&job->atlas);
+	aim_free(&job->aim);
 	journal_close(&job->journal);
 	suite_cleanup(&job->suite);
 }
@@ -97,11 +103,26 @@ static char *journal_dir(const struct job *job)
 		key_add(&key, *rival);
 	strv_for_each(function, &options->aim)
 		key_add(&key, *function);
-	buf_printf(&key, "%d %d/%d %u", options->machine.cpus, options->shard,
-		   options->shards,
+	buf_printf(&key, "%d %d/%d %d %u", options->machine.cpus,
+		   options->shard, options->shards,
+		   job->exploration.session.skips_kmemleak,
 		   options->against & ~(unsigned int)AGAINST_REMOVAL);
 	hash = key_hash(&key);
 	return cache_path("sweep/%s", hash);
+}
+
+static void name_unreached(const struct job *job, const struct run *run)
+{
+	struct reach *reach = NULL;
+
+	strv_for_each(function, &job->options->aim) {
+		reach = reach ?: reach_of_run(job->exploration.scenario, run);
+		if (!reach_has(reach, symbol_function(*function)))
+			progress(
+				"nothing was seen to reach %s; it may be inlined",
+				*function);
+	}
+	codec_free(&reach_codec, reach);
 }
 
 /* Returns 0, or the status to exit with. */
@@ -117,16 +138,20 @@ static int trace_sequence(struct job *job)
 	result_add_run(result, trace_and_audit(exploration, options->jobs));
 	run = result->run;
 	if (run->bug && run->verdict != VERDICT_ERROR) {
-		add_plain_finding(exploration, run, confirmations(job),
-				  job->suite);
+		add_plain_finding(
+			exploration,
+			&(struct trial){ .bug = run->bug,
+					 .by_audit = run_failed_audit(run) },
+			confirmations(job), job->suite);
 		return 0;
 	}
 	if (run->verdict == VERDICT_CLEAN) {
 		plan_places(exploration,
 			    &(struct plan){ options->against & AGAINST_STEPS,
 					    options->against & AGAINST_ERRORS,
-					    options->aim },
+					    &job->aim },
 			    run);
+		name_unreached(job, run);
 		return 0;
 	}
 	render_transcript(&transcript, result);
@@ -150,25 +175,40 @@ static int load_places(struct job *job)
 	return journal_replay(&job->journal, places) ? EXIT_HARNESS : 0;
 }
 
-/* By what a place is, since each shard makes its own trace. */
-static bool is_in_shard(const struct options *options,
-			const struct place *place)
+/* kmemleak would nearly halve the places that a budget has time for. */
+static bool spares_kmemleak(const struct job *job)
 {
-	struct site site = place_site(place);
-	__autofree char *point = site_text(&site);
-	__autobuf struct buf key = {};
-	__autofree char *hash = NULL;
+	const struct exploration *exploration = &job->exploration;
 
-	buf_printf(&key, "%zu %d %s", place->step, place->worker, point);
-	strv_for_each(rival, &place->with)
-		key_add(&key, *rival);
-	hash = key_hash(&key);
-	return in_shard(options, strtoull(hash, NULL, 16));
+	return job->options->budget && job->options->against & AGAINST_STEPS &&
+	       kernel_has_kmemleak(exploration->session.kernel) &&
+	       !scenario_is_about_leak(exploration->scenario);
+}
+
+/* Most leaks are on error paths, so the errors keep it, and have their time first. */
+static void try_errors_apart(struct job *job, struct sweep *sweep)
+{
+	struct session *session = &job->exploration.session;
+	struct sweep errors = *sweep;
+	bool is_over;
+
+	errors.part = PART_ERRORS;
+	errors.deadline -= (sweep->deadline - now()) * (1 - ERRORS_SHARE);
+	if (sweep_best_first(&errors))
+		return;
+	sweep->part = PART_RACES;
+	session->skips_kmemleak = spares_kmemleak(job);
+	is_over = sweep_best_first(sweep) || now() > sweep->deadline;
+	session->skips_kmemleak = false;
+	sweep->part = PART_ALL;
+	if (!is_over)
+		sweep_best_first(sweep);
 }
 
 static void try_all_places(struct job *job)
 {
 	const struct options *options = job->options;
+	const struct session *session = &job->exploration.session;
 	struct places *places = &job->exploration.places;
 	struct sweep sweep = {
 		.exploration = &job->exploration,
@@ -179,14 +219,17 @@ static void try_all_places(struct job *job)
 		.journal = &job->journal,
 	};
 
-	vec_for_each(place, &places->all)
-		if (!is_in_shard(options, place))
-			place->trial.outcome = PLACE_OTHER_SHARD;
+	if (options->shards > 1)
+		plan_shard(places, options->shard, options->shards);
 	/* Neighbours share their probes and devices, so a whole sweep goes in order. */
-	if (options->budget || options->first || options->aim.n)
-		sweep_best_first(&sweep);
-	else
+	if (!options->budget && !options->first && !options->aim.n)
 		sweep_all(&sweep);
+	else if (options->budget && options->against & AGAINST_STEPS &&
+		 kernel_has_kmemleak(session->kernel) &&
+		 !session->skips_kmemleak)
+		try_errors_apart(job, &sweep);
+	else
+		sweep_best_first(&sweep);
 	if (options->budget && options->against & AGAINST_STEPS)
 		sweep_pairs(&sweep);
 }
@@ -212,34 +255,22 @@ static void sum_up(struct job *job)
 	search->seconds = now() - job->start;
 }
 
-static int save_finding(struct job *job, struct finding *finding)
-{
-	size_t number = finding - job->suite->search.findings.v + 1;
-	__autofree char *id =
-		xasprintf("%s-%zu", job->exploration.scenario->name, number);
-	__autofree char *path = xasprintf("%s/%s.race", job->options->out, id);
-	__autoscenario struct scenario *scenario =
-		scenario_parse(path, finding->text);
-	struct result *result = finding->result;
-
-	if (!scenario || write_text(path, scenario->text))
-		return -1;
-	replace_text(&finding->file, path);
-	replace_text(&result->id, id);
-	replace_text(&result->scenario, id);
-	replace_text(&result->path, path);
-	return out_save_result(job->options, result, scenario,
-			       job->exploration.session.kernel);
-}
-
 static int publish(struct job *job)
 {
+	struct search *search = &job->suite->search;
 	const char *dir = job->options->out;
 	__autobuf struct buf text = {};
 
-	vec_for_each(finding, &job->suite->search.findings)
-		if (dir && finding->result && save_finding(job, finding))
+	vec_for_each(finding, &search->findings) {
+		__autofree char *name =
+			xasprintf("%s-%td", job->exploration.scenario->name,
+				  finding - search->findings.v + 1);
+
+		if (dir && finding->result &&
+		    save_finding(job->options, job->exploration.session.kernel,
+				 finding, name))
 			return -1;
+	}
 	render_search(&text, job->suite);
 	return print_either(job->options, &suite_codec, job->suite, &text) ||
 	       (dir && out_save_suite(dir, job->suite));
@@ -295,12 +326,22 @@ int cmd_explore(const struct options *options)
 	    check_rivals(&job.exploration) ||
 	    (options->out && make_directories(options->out)))
 		return EXIT_USAGE;
+	if (options->aim.n && atlas_load(&job.atlas))
+		return EXIT_HARNESS;
+	job.aim.atlas = &job.atlas;
+	strv_for_each(function, &options->aim)
+		strv_add(&job.aim.functions[AIM_FAULT],
+			 symbol_function(*function));
 	kernel = kernel_for(options, scenarios.v[0], &status);
 	if (!kernel)
 		return status;
 
 	job.exploration.session.kernel = kernel;
 	job.exploration.session.max_gids = SWEEP_GIDS;
+	/* No leak would end a search for another bug. */
+	job.exploration.session.skips_kmemleak = spares_kmemleak(&job) &&
+						 options->first &&
+						 scenarios.v[0]->bugs.n;
 	job.start = now();
 	job.journal.dir = journal_dir(&job);
 	cache_hold(job.journal.dir);

@@ -64,6 +64,8 @@ static void gather(struct merge *merge, struct suite *whole)
 			suite_add(whole, *result);
 		}
 		free(results.v);
+		if (part->suite != whole && whole->is_aimed)
+			join_reviews(whole, part->suite);
 		if (!*whole->kernel)
 			replace_text(&whole->kernel, part->suite->kernel);
 	}
@@ -82,7 +84,8 @@ static int check_results(const struct merge *merge, const struct suite *whole)
 				path, 0,
 				"overlaps: a second result has the id '%s'",
 				name);
-		if (merge->parts.n > 1 && result->position != names.n)
+		if (merge->parts.n > 1 && !whole->is_aimed &&
+		    result->position != names.n)
 			return fail_at(
 				path, 0,
 				"no result has position %zu, or two have %zu",
@@ -154,6 +157,8 @@ static int exit_status(const struct suite *suite, enum exit_mode mode)
 
 	if (suite->is_verification)
 		return verification_exit_status(&suite->verification);
+	if (suite->is_aimed)
+		return aimed_exit_status(suite);
 	if (suite->sharding.shards > 1)
 		progress("this is only shard %lld/%lld of its run",
 			 suite->sharding.shard, suite->sharding.shards);

@@ -7,6 +7,7 @@
 
 #include "cmd/cmd.h"
 #include "util/spawn.h"
+#include "vm/kernel/series.h"
 
 #define DEFAULT_TIMEOUT 30
 #define DEFAULT_CPUS 2
@@ -18,6 +19,7 @@ enum option_id {
 	OPT_CONFIG,
 	OPT_PATCH,
 	OPT_UNFIX,
+	OPT_REVERT,
 	OPT_STOCK_RXE,
 	OPT_CPUS,
 	OPT_TCG,
@@ -39,7 +41,9 @@ enum option_id {
 	OPT_AIM,
 	OPT_FIRST,
 	OPT_BUDGET,
+	OPT_REPRO,
 	OPT_FORMAT,
+	OPT_REPORT,
 	OPT_OUT,
 	OPT_HELP,
 	OPT_COUNT,
@@ -55,8 +59,11 @@ static const struct {
 	  "debian-6.1, debian-6.12 (default), newest or a path" },
 	{ "flavor", "FLAVOR", TAKES_KERNEL, "stock, kasan, kmsan or auto" },
 	{ "config", "FILE", TAKES_KERNEL, "build the kernel with this config" },
-	{ "patch", "FILE", TAKES_KERNEL, "apply a patch; may be repeated" },
+	{ "patch", "FILE", TAKES_KERNEL,
+	  "apply a patch, a mailbox or a folder; may be repeated" },
 	{ "unfix", NULL, TAKES_KERNEL, "first apply the scenario's un-fix" },
+	{ "revert", "FILE", TAKES_REVERT,
+	  "the fix to take out: a patch, or a commit of the tree" },
 	{ "stock-rxe", NULL, TAKES_KERNEL,
 	  "use the kernel's own rxe and siw: no device points" },
 	{ "cpus", "N", TAKES_KERNEL, "CPUs in the guest (default 2)" },
@@ -87,9 +94,13 @@ static const struct {
 	{ "with", "STEP", TAKES_EXPLORE, "race this step, not a removal" },
 	{ "aim", "FUNCTION", TAKES_EXPLORE,
 	  "try the places in it first; more may follow" },
-	{ "first", NULL, TAKES_EXPLORE, "stop at the first finding" },
-	{ "budget", "SECONDS", TAKES_EXPLORE, "try no more places after this" },
+	{ "first", NULL, TAKES_FIRST, "stop at the first finding" },
+	{ "budget", "SECONDS", TAKES_BUDGET, "try no more places after this" },
+	{ "repro", "FILE", TAKES_REPRO,
+	  "the reporter's C source or program, for the guest" },
 	{ "format", "FORMAT", TAKES_FORMAT, NULL },
+	{ "report", "FILE", TAKES_REPORT,
+	  "the mail that --format mail answers" },
 	{ "out", "DIR", TAKES_OUT, "also write the results into this folder" },
 	{ "help", NULL, ~0U, "show this" },
 };
@@ -218,6 +229,7 @@ static int set_kernel_option(struct options *options, int id, const char *value)
 	switch (id) {
 	case OPT_KERNEL:
 		options->kernel.name = value;
+		options->named_kernel = true;
 		return 0;
 	case OPT_FLAVOR:
 		options->kernel.flavor = flavor_by_name(value);
@@ -294,6 +306,15 @@ static int set_option(struct options *options, int id, const char *value)
 		return 0;
 	case OPT_BUDGET:
 		return read_count(id, value, 10000000, &options->budget);
+	case OPT_REVERT:
+		strv_add(&options->reverts, value);
+		return 0;
+	case OPT_REPRO:
+		options->repro = value;
+		return 0;
+	case OPT_REPORT:
+		options->report = value;
+		return 0;
 	case OPT_FORMAT:
 		options->format = value;
 		return 0;
@@ -303,6 +324,26 @@ static int set_option(struct options *options, int id, const char *value)
 	default:
 		return set_kernel_option(options, id, value);
 	}
+}
+
+/* "--patch *.patch" gives the option only the first of them. */
+static int take_stray_patches(struct options *options,
+			      const struct subcommand *command)
+{
+	static const char *const patterns[] = { "*.patch", "*.diff",
+						"*.patch.gz" };
+
+	if (command->takes & TAKES_PATCHES) {
+		strv_add_all(&options->patches, &options->args);
+		strv_free(&options->args);
+	}
+	strv_for_each(arg, &options->args)
+		if ((options->patches.n || options->reverts.n) &&
+		    matches_any(patterns, *arg))
+			return fail(
+				"--%s takes one path, and '%s' is left over, as from a shell glob. Give their folder, or the option before each.",
+				options->patches.n ? "patch" : "revert", *arg);
+	return 0;
 }
 
 static int check_options(const struct options *options,
@@ -362,17 +403,24 @@ int options_parse(struct options *options, const struct subcommand *command,
 			return EXIT_USAGE;
 	}
 	add_args(&options->args, (const char *const *)argv + optind);
+	if (take_stray_patches(options, command))
+		return EXIT_USAGE;
 	if (options->aim.n && options->args.n > 1 && read_more_aims(options))
 		return EXIT_USAGE;
 	/* On a kernel that cannot show the bug, every commit would be good. */
 	options->auto_flavor |= options->exit_mode == EXIT_FOR_BISECT &&
 				options->kernel.flavor == NONE;
-	return check_options(options, command) ? EXIT_USAGE : -1;
+	if (check_options(options, command) || check_report(options) ||
+	    series_gather(&options->patches) ||
+	    series_gather(&options->reverts))
+		return EXIT_USAGE;
+	return -1;
 }
 
 void options_free(struct options *options)
 {
 	strv_free(&options->patches);
+	strv_free(&options->reverts);
 	strv_free(&options->with);
 	strv_free(&options->aim);
 	strv_free(&options->modules);

@@ -131,17 +131,6 @@ static int finish_folder(const struct folder *folder,
 	return save_rendered(dir, "timeline.html", render_timeline, result);
 }
 
-static void put_quoted(struct buf *out, const char *word)
-{
-	buf_puts(out, "'");
-	for (; *word; word++)
-		if (*word == '\'')
-			buf_puts(out, "'\\''");
-		else
-			buf_add(out, word, 1);
-	buf_puts(out, "'");
-}
-
 /* @value may be NULL. */
 static void add_option(struct folder *folder, const char *option,
 		       const char *value)

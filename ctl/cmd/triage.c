@@ -3,14 +3,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/cmd.h"
+#include "cmd/aimed.h"
 #include "render/render.h"
-#include "triage/triage.h"
 #include "util/file.h"
 
 #define DRAFT_NAME "draft.race"
+#define SHOWN_WORKLOADS 5
 
-/* docs/explore.md describes each member. The last three may be NULL. */
+/*
+ * docs/reproduce.md describes each member. Those from @draft to @subject may be NULL.
+ * For a mailbox, the first report's diagnosis also lists all, as @reports.
+ */
 struct diagnosis {
 	int schema;
 	char *title;
@@ -21,11 +24,16 @@ struct diagnosis {
 	bool compat;
 	struct strv later_titles;
 	struct strv scenarios;
+	struct strv workloads;
+	struct aimed aimed;
 	char *draft;
 	char *with;
 	char *next;
+	char *subject;
+	VEC(struct diagnosis) reports;
 };
 
+static const struct codec diagnosis_codec;
 static const struct member diagnosis_members[] = {
 	MEMBER(diagnosis, schema, ALWAYS),
 	MEMBER(diagnosis, title, ALWAYS),
@@ -36,9 +44,14 @@ static const struct member diagnosis_members[] = {
 	MEMBER(diagnosis, compat, ALWAYS),
 	MEMBER(diagnosis, later_titles, ALWAYS),
 	MEMBER(diagnosis, scenarios, ALWAYS),
+	MEMBER(diagnosis, workloads, ALWAYS),
+	MEMBER(diagnosis, aimed.in_reach, ALWAYS),
+	LIST_MEMBER(diagnosis, aimed.unreached, unreached, ALWAYS),
 	MEMBER(diagnosis, draft, OPTIONAL),
 	MEMBER(diagnosis, with, OPTIONAL),
 	MEMBER(diagnosis, next, OPTIONAL),
+	MEMBER(diagnosis, subject, OPTIONAL),
+	LIST_MEMBER(diagnosis, reports, diagnosis, OPTIONAL),
 };
 static const struct codec diagnosis_codec = CODEC(diagnosis);
 
@@ -47,99 +60,74 @@ static void clear_diagnosis(struct diagnosis *diagnosis)
 	codec_clear(&diagnosis_codec, diagnosis);
 }
 
-static int read_report(struct pasted *pasted, const struct strv *args)
-{
-	bool from_stdin = !args->n || streq(args->v[0], "-");
-	const char *name = from_stdin ? "standard input" : args->v[0];
-	FILE *file = from_stdin ? stdin : fopen(name, "re");
-	int err;
-
-	if (!file)
-		return fail_at(name, 0, "%m");
-	err = pasted_read(pasted, file, name);
-	fclose(file);
-	if (!err && !pasted->reports.n)
-		return fail_at(name, 0, "there is no kernel report in it");
-	return err;
-}
-
-static void add_matches(struct strv *names, const struct report *report,
-			const struct scenario_list *scenarios)
-{
-	__autofree int *scores = xzalloc(scenarios->n * sizeof(*scores));
-
-	for (size_t i = 0; i < scenarios->n; i++)
-		scores[i] = match_score(scenarios->v[i], report);
-	while (scenarios->n) {
-		size_t best = 0;
-
-		for (size_t i = 1; i < scenarios->n; i++)
-			if (scores[i] > scores[best])
-				best = i;
-		if (!scores[best])
-			return;
-		strv_add(names, scenarios->v[best]->name);
-		scores[best] = 0;
-	}
-}
-
-/* Of the kernels that rxerace can fetch, the nearest that is no older. */
-static const char *nearest_kernel(const char *release)
-{
-	char *dot;
-	long major = strtol(release ?: "", &dot, 10);
-	long version =
-		major * 100 + (*dot == '.' ? strtol(dot + 1, NULL, 10) : 0);
-
-	if (!major || version > 612)
-		return "newest";
-	return version > 601 ? "debian-6.12" : "debian-6.1";
-}
-
-static void add_draft(struct diagnosis *answer, const struct pasted *pasted,
-		      const char *dir)
+static char *next_command(const struct diagnosis *answer, const struct aim *aim,
+			  const char *dir)
 {
 	/* A KMSAN kernel has no function tracer; its reports seldom need a race. */
 	bool explores = answer->flavor != FLAVOR_KMSAN;
-	__cleanup(draft_free) struct draft draft = {};
+	__autofree char *aims = strv_join(&aim->functions[AIM_FAULT], ",");
 	struct buf command = {};
 
-	draft_make(&draft, pasted->reports.v, pasted->compat);
-	if (!draft.text)
-		return;
-	replace_text(&answer->draft, draft.text);
-	replace_text(&answer->with, draft.with);
 	buf_printf(&command,
 		   "rxerace %s %s%s" DRAFT_NAME " --kernel %s --flavor %s",
 		   explores ? "explore" : "run", dir ?: "", dir ? "/" : "",
 		   answer->nearest_kernel, flavor_names[answer->flavor]);
-	if (explores && draft.with)
-		buf_printf(&command, " --with '%s'", draft.with);
-	answer->next = buf_take(&command);
+	if (explores)
+		buf_printf(&command, " --against all --first --budget 300%s%s",
+			   *aims ? " --aim " : "", aims);
+	return buf_take(&command);
 }
 
-static struct diagnosis examine(const struct pasted *pasted,
-				const struct scenario_list *scenarios,
+static void add_workloads(struct diagnosis *answer,
+			  const struct catalogue *catalogue,
+			  const struct clues *clues,
+			  const struct pasted *pasted, const char *dir)
+{
+	__cleanup(scenarios_forget) struct scenario_list ranked = {};
+	__cleanup(draft_free) struct draft draft = {};
+	__cleanup(aim_free) struct aim aim = {};
+
+	aim_at_clues(&aim, catalogue, clues);
+	workloads_for(&ranked, catalogue, &aim);
+	for (size_t i = 0; i < ranked.n && i < SHOWN_WORKLOADS; i++)
+		strv_add(&answer->workloads, ranked.v[i]->name);
+	if (!answer->scenarios.n)
+		draft_make(&draft, catalogue, &aim, pasted);
+	if (!draft.text)
+		return;
+	answer->draft = take_over(&draft.text);
+	answer->with = take_over(&draft.with);
+	answer->next = next_command(answer, &aim, dir);
+}
+
+static struct diagnosis examine(const struct letter *letter,
+				const struct catalogue *catalogue,
 				const char *dir)
 {
+	__cleanup(scenarios_forget) struct scenario_list matches = {};
+	const struct pasted *pasted = &letter->pasted;
 	const struct report *report = pasted->reports.v;
-	/* With no "PID:" line it is a piece of some report, whose title is lost. */
-	bool is_piece = report->untitled && !report->pid;
+	__autoclues struct clues clues = {};
 	struct diagnosis answer = {
 		.schema = RESULT_SCHEMA,
-		.title = xstrdup(is_piece ? "" : report->title),
 		.kernel = xstrdup(pasted->kernel ?: ""),
 		.nearest_kernel = xstrdup(nearest_kernel(pasted->kernel)),
 		.flavor = report_flavor(report),
 		.compat = pasted->compat,
 	};
 
+	clues_of_pasted(&clues, pasted);
+	answer.title = xstrdup(clues.title);
+	replace_text(&answer.subject, letter->mail.subject);
 	strv_add_all(&answer.stack, &report->stack);
 	vec_for_each_after(later, report, &pasted->reports)
 		strv_add(&answer.later_titles, later->title);
-	add_matches(&answer.scenarios, report, scenarios);
-	if (!answer.scenarios.n)
-		add_draft(&answer, pasted, dir);
+	matching_scenarios(&matches, catalogue, &clues);
+	vec_for_each(scenario, &matches)
+		strv_add(&answer.scenarios, (*scenario)->name);
+	judge_reach(&answer.aimed, catalogue, &clues);
+	if (answer.aimed.in_reach)
+		add_workloads(&answer, catalogue, &clues, pasted, dir);
 	return answer;
 }
 
@@ -151,35 +139,73 @@ static void put_list(struct buf *text, const char *label,
 			   *item);
 }
 
-static void render_answer(struct buf *out, const struct diagnosis *answer,
-			  bool saved)
+static const char *title_of(const struct diagnosis *answer)
 {
-	__autobuf struct buf text = {};
+	return *answer->title ? answer->title : "none; there is only a stack";
+}
 
-	buf_printf(&text, "title:     %s\n",
-		   *answer->title ? answer->title :
-				    "none; there is only a stack");
-	put_list(&text, "stack:", &answer->stack);
-	buf_printf(&text, "kernel:    %s; the nearest is --kernel %s\n",
-		   *answer->kernel ? answer->kernel : "not named",
-		   answer->nearest_kernel);
-	buf_printf(&text, "flavor:    %s%s\n", flavor_names[answer->flavor],
-		   answer->compat ? ", from a 32-bit process" : "");
-	put_list(&text, "later:", &answer->later_titles);
-	put_list(&text, "scenarios:", &answer->scenarios);
-	put_lines(out, "", text.data);
-	if (answer->scenarios.n)
-		return;
+static void put_draft(struct buf *text, const struct diagnosis *answer,
+		      bool saved)
+{
 	if (!answer->draft) {
-		buf_puts(
-			out,
-			"\nNo scenario matches, and none can be drafted: the stack holds no RDMA command that rxerace knows.\n");
+		buf_printf(
+			text,
+			"\nNo scenario matches, and none can be drafted: no workload %s.\n",
+			answer->aimed.in_reach ?
+				"takes the report's own path" :
+				"reaches the report's functions");
 		return;
 	}
-	buf_printf(out, "\nNo scenario matches. %s " DRAFT_NAME ":\n\n",
-		   saved ? "This is saved as" : "Save this as");
-	put_lines(out, "    ", answer->draft);
-	buf_printf(out, "\nThen: %s\n", answer->next);
+	buf_printf(
+		text,
+		"\nNo scenario matches. 'rxerace reproduce' will search for one.\n"
+		"To search by hand, %s " DRAFT_NAME ":\n\n",
+		saved ? "start from" : "save this as");
+	put_lines(text, "    ", answer->draft);
+	buf_printf(text, "\nThen: %s\n", answer->next);
+}
+
+static void render_answer(struct buf *text, const struct diagnosis *answer,
+			  bool saved)
+{
+	buf_printf(text, "title:     %s\n", title_of(answer));
+	put_list(text, "stack:", &answer->stack);
+	buf_printf(text, "kernel:    %s; the nearest is --kernel %s\n",
+		   *answer->kernel ? answer->kernel : "not named",
+		   answer->nearest_kernel);
+	buf_printf(text, "flavor:    %s%s\n", flavor_names[answer->flavor],
+		   answer->compat ? ", from a 32-bit process" : "");
+	put_list(text, "later:", &answer->later_titles);
+	put_list(text, "scenarios:", &answer->scenarios);
+	if (answer->scenarios.n)
+		return;
+	put_list(text, "workloads:", &answer->workloads);
+	vec_for_each(unreached, &answer->aimed.unreached)
+		buf_printf(text, "%-11s%s %s\n",
+			   unreached == answer->aimed.unreached.v ?
+				   "unreached:" :
+				   "",
+			   unreached->function,
+			   absence_reasons[unreached->why]);
+	put_draft(text, answer, saved);
+}
+
+static void render_line(struct buf *text, const struct diagnosis *answer)
+{
+	const struct unreached *unreached = answer->aimed.unreached.v;
+
+	buf_printf(text,
+		   "%s: ", *answer->title ? answer->title : "a bare stack");
+	if (answer->scenarios.n)
+		buf_printf(text, "scenario %s\n", answer->scenarios.v[0]);
+	else if (answer->workloads.n)
+		buf_printf(text, "try workload %s\n", answer->workloads.v[0]);
+	else if (unreached)
+		buf_printf(text, "out of reach, since %s %s\n",
+			   unreached->function,
+			   absence_reasons[unreached->why]);
+	else
+		buf_puts(text, "it has no stack to aim at\n");
 }
 
 static int save_answer(const char *dir, const struct diagnosis *answer)
@@ -194,17 +220,31 @@ static int save_answer(const char *dir, const struct diagnosis *answer)
 
 int cmd_triage(const struct options *options)
 {
-	__cleanup(scenarios_free) struct scenario_list scenarios = {};
+	__cleanup(catalogue_free) struct catalogue catalogue = {};
 	__cleanup(clear_diagnosis) struct diagnosis answer = {};
-	__cleanup(pasted_free) struct pasted pasted = {};
+	__cleanup(letters_free) struct letters letters = {};
 	__autobuf struct buf text = {};
+	__autobuf struct buf safe = {};
+	int status;
 
-	if (read_report(&pasted, &options->args) || !pasted.reports.v ||
-	    scenarios_choose(&scenarios, &(struct options){}, SHIPPED_RACES))
+	if (letters_read(&letters, options->args.n ? options->args.v[0] : "-",
+			 false) ||
+	    !letters.v)
 		return EXIT_USAGE;
-	answer = examine(&pasted, &scenarios, options->out);
-	render_answer(&text, &answer, options->out);
-	if (print_either(options, &diagnosis_codec, &answer, &text) ||
+	status = catalogue_read(&catalogue);
+	if (status)
+		return status;
+	answer = examine(letters.v, &catalogue, options->out);
+	for (size_t i = 0; letters.n > 1 && i < letters.n; i++) {
+		struct diagnosis *each = vec_push(&answer.reports);
+
+		*each = examine(&letters.v[i], &catalogue, NULL);
+		render_line(&text, each);
+	}
+	if (letters.n == 1)
+		render_answer(&text, &answer, options->out);
+	put_lines(&safe, "", buf_str(&text));
+	if (print_either(options, &diagnosis_codec, &answer, &safe) ||
 	    (options->out && save_answer(options->out, &answer)))
 		return EXIT_HARNESS;
 	return EXIT_CLEAN;

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/cmd.h"
+#include "cmd/aimed.h"
 #include "proof/proof.h"
 #include "render/render.h"
 #include "util/file.h"
@@ -25,6 +25,34 @@ static int get_tracer(struct proof *proof, struct options options)
 	return status;
 }
 
+/* Any --patch is on both sides. */
+static int get_reverted(struct proof *proof, struct options options)
+{
+	struct kernel_options chosen =
+		kernel_options_for(&options, proof->scenario);
+	__autostrv struct strv patches = {};
+	__autofree char *unfix = NULL;
+	int status = 0;
+
+	if (options.unfix) {
+		fail("--revert and --unfix do not go together");
+		return EXIT_USAGE;
+	}
+	unfix = kernel_write_unfix(&chosen, &options.patches, &options.reverts,
+				   &status);
+	if (unfix)
+		proof->kernels[AFTER] =
+			kernel_for(&options, proof->scenario, &status);
+	status = status ?: get_tracer(proof, options);
+	if (status || !unfix)
+		return status;
+	strv_add_all(&patches, &options.patches);
+	strv_add(&patches, unfix);
+	options.patches = patches;
+	proof->kernels[BEFORE] = kernel_for(&options, proof->scenario, &status);
+	return status;
+}
+
 /* With no patch, the fix is the removal of the scenario's un-fix. */
 static int get_kernels(struct proof *proof, struct options options)
 {
@@ -33,10 +61,12 @@ static int get_kernels(struct proof *proof, struct options options)
 	int status = 0;
 
 	options.auto_flavor |= kernel_fixed_flavor(&options.kernel) == NONE;
+	if (options.reverts.n)
+		return get_reverted(proof, options);
 	if (!has_patch || options.unfix)
 		problem = unfix_problem(&options, proof->scenario, &status);
 	if (problem) {
-		fail("nothing to verify: give --patch, or an un-fix that applies (%.*s)",
+		fail("nothing to verify: give --patch, --revert, or an un-fix that applies (%.*s)",
 		     (int)strcspn(problem, "\n"), problem);
 		return status == EXIT_SKIPPED ? EXIT_USAGE : status;
 	}
@@ -75,7 +105,9 @@ static int publish(const struct proof *proof, const struct options *options,
 	__autobuf struct buf text = {};
 
 	render_verification(&text, suite);
-	return print_either(options, &suite_codec, suite, &text) ||
+	return (streq(options->format, "mail") ?
+			print_reply(options, suite, proof->scenario, NULL) :
+			print_either(options, &suite_codec, suite, &text)) ||
 	       (options->out && save(proof, options, suite));
 }
 

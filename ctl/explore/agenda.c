@@ -4,6 +4,7 @@
  * which row has the bug, so a row that has shown nothing for long gives way.
  */
 #include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -11,7 +12,10 @@
 
 #include "explore/agenda.h"
 
-/* A row that has drawn a report mostly draws it again, and each may cost a guest. */
+/*
+ * A row that has drawn a report mostly draws it again, and each may cost a guest. So do
+ * the rival's other rows, since it is often at fault by itself.
+ */
 #define AFTER_REPORT 1.5
 
 /*
@@ -88,7 +92,7 @@ static void learn(struct standing *standing, const struct trial *trial)
 	standing->drew = trial->bug || trial->outcome == PLACE_HUNG;
 }
 
-static void add_place(struct agenda *agenda, size_t index)
+static void add_place(struct agenda *agenda, size_t index, enum sweep_part part)
 {
 	const struct place *place = &agenda->places->all.v[index];
 	struct standing *standing = &agenda->standings[index];
@@ -104,11 +108,16 @@ static void add_place(struct agenda *agenda, size_t index)
 		standing->state = STANDING_DONE;
 		return;
 	}
+	if (part == (place->failure ? PART_RACES : PART_ERRORS)) {
+		standing->state = STANDING_ASIDE;
+		return;
+	}
 	standing->state = standing->ending ? STANDING_AGAIN : STANDING_NEW;
 	agenda->left++;
 }
 
-struct agenda *agenda_new(const struct places *places, bool best_first)
+struct agenda *agenda_new(const struct places *places, bool best_first,
+			  enum sweep_part part)
 {
 	size_t count = places->all.n;
 	size_t size = sizeof(struct agenda) +
@@ -125,7 +134,7 @@ struct agenda *agenda_new(const struct places *places, bool best_first)
 	agenda->standings = (struct standing *)(agenda + 1);
 	agenda->rows.v = (struct row *)(agenda->standings + count);
 	for (size_t i = 0; i < count; i++)
-		add_place(agenda, i);
+		add_place(agenda, i, part);
 	vec_for_each(row, &agenda->rows)
 		rank_row(agenda, row);
 	return agenda;
@@ -154,18 +163,22 @@ static double pace(const struct agenda *agenda)
 static size_t choose_best(const struct agenda *agenda)
 {
 	size_t best = 0;
-	double least = 0;
-	int aim = -1;
+	double least = INFINITY;
+	bool is_aimed = false;
 
 	vec_for_each(row, &agenda->rows) {
 		double cost = row->weight * (row->seconds +
 					     pace(agenda) * (1 + row->running));
 		size_t index = row->first + row->best;
+		int aim;
 
-		if (row->best == NONE || agenda->places->all.v[index].aim < aim)
+		if (row->best == NONE)
 			continue;
-		if (agenda->places->all.v[index].aim > aim || cost <= least) {
-			aim = agenda->places->all.v[index].aim;
+		aim = aim_by_standing(&agenda->places->all.v[index],
+				      &agenda->standings[index]);
+		cost = ldexp(cost, -aim);
+		if (!aim == !is_aimed ? cost <= least : aim > 0) {
+			is_aimed = aim;
 			best = index;
 			least = cost;
 		}
@@ -205,6 +218,20 @@ bool agenda_take(struct agenda *agenda, size_t *index, bool *is_again)
 	return any;
 }
 
+static void give_way(struct agenda *agenda, struct row *drew)
+{
+	const struct place *place = &agenda->places->all.v[drew->first];
+
+	drew->weight *= AFTER_REPORT;
+	vec_for_each(row, &agenda->rows) {
+		const struct place *other = &agenda->places->all.v[row->first];
+
+		if (!place->failure && !other->failure &&
+		    strv_equal(&place->with, &other->with))
+			row->weight *= AFTER_REPORT;
+	}
+}
+
 void agenda_note(struct agenda *agenda, const struct trial *trial,
 		 double seconds)
 {
@@ -215,7 +242,7 @@ void agenda_note(struct agenda *agenda, const struct trial *trial,
 	row->running -= row->running > 0;
 	row->seconds += seconds;
 	if (trial->bug)
-		row->weight *= AFTER_REPORT;
+		give_way(agenda, row);
 	agenda->seconds += seconds;
 	agenda->notes++;
 	rank_row(agenda, row);
@@ -235,7 +262,8 @@ void agenda_return(struct agenda *agenda, size_t index, bool is_done)
 
 bool agenda_was_taken(const struct agenda *agenda, size_t index)
 {
-	return agenda->standings[index].state >= STANDING_TAKEN;
+	return agenda->standings[index].state == STANDING_TAKEN ||
+	       agenda->standings[index].state == STANDING_DONE;
 }
 
 double agenda_seconds_left(struct agenda *agenda)

@@ -3,7 +3,7 @@
 #ifndef RXERACE_AGENDA_H
 #define RXERACE_AGENDA_H
 
-#include "result/place.h"
+#include "explore/explore.h"
 
 /* A place is tried again if some of its runs were put off, or its audit was lost. */
 enum standing_state {
@@ -11,6 +11,8 @@ enum standing_state {
 	STANDING_AGAIN,
 	STANDING_TAKEN,
 	STANDING_DONE,
+	/* It is not in the part that is being swept. */
+	STANDING_ASIDE,
 };
 
 /*
@@ -29,7 +31,8 @@ struct standing {
 struct agenda;
 
 /* For the untried @places, which it borrows. It outlasts a fork. */
-struct agenda *agenda_new(const struct places *places, bool best_first);
+struct agenda *agenda_new(const struct places *places, bool best_first,
+			  enum sweep_part part);
 void agenda_free(struct agenda *agenda);
 
 /* False if none is left. @is_again: it has been tried before. */
@@ -47,7 +50,9 @@ double agenda_seconds_left(struct agenda *agenda);
 void agenda_stop(struct agenda *agenda);
 bool agenda_has_stopped(const struct agenda *agenda);
 
-/* rank.c: the one of a row's @count places that promises most, or NONE. */
+/* rank.c. A place that has had its first run is aimed at less. */
+int aim_by_standing(const struct place *place, const struct standing *standing);
+/* The one of a row's @count places that promises most, or NONE. */
 long best_in_row(const struct place *places, const struct standing *standings,
 		 long count);
 

@@ -46,11 +46,23 @@ static bool meets_stop(const struct sweep *sweep, const struct trial *trial)
 
 	if (sweep->stop != STOP_AT_FINDING)
 		return sweep->stop == STOP_AT_BUG && trial->has_bug;
+	if (sweep->exploration->wish.wants)
+		return trial->is_wanted && !trial->is_doubtful;
 	strv_for_each(title, &trial->faults)
 		if (scenario->bugs.n ? scenario_names_bug(scenario, *title) :
 				       !trial->is_stuck)
 			return !trial->is_doubtful;
 	return false;
+}
+
+/* A search for one bug only lists the others, so their blame need not be exact. */
+static bool is_aside(const struct sweep *sweep, const struct trial *trial)
+{
+	const struct exploration *exploration = sweep->exploration;
+
+	return trial->bug && sweep->stop == STOP_AT_FINDING &&
+	       (exploration->wish.wants || exploration->scenario->bugs.n) &&
+	       !meets_stop(sweep, trial);
 }
 
 static bool is_over(const struct batch *batch)
@@ -191,7 +203,9 @@ static void take(struct batch *batch, size_t index, unsigned int flags)
 	/* Nor may a search stop at a finding that cannot be written down. */
 	inherits |= had_guest && batch->sweep->stop == STOP_AT_FINDING &&
 		    meets_stop(batch->sweep, &trial);
-	if (inherits && !has_all(&batch->known, &trial.faults))
+	if (is_aside(batch->sweep, &trial))
+		trial.is_doubtful = inherits;
+	else if (inherits && !has_all(&batch->known, &trial.faults))
 		clear_suspicion(batch, &trial);
 	else
 		strv_add_all(&batch->known, &trial.faults);
@@ -279,6 +293,8 @@ static void audit(struct batch *batch)
 	if (trouble.outcome == PLACE_UNTRIED) {
 		vec_for_each(trial, &quiet.all)
 			answer(batch, trial);
+	} else if (batch->sweep->deadline && is_aside(batch->sweep, &trouble)) {
+		put_back(batch, quiet.all.v, quiet.all.n);
 	} else if (is_mixed) {
 		take_again(batch, quiet.all.v, quiet.all.n);
 	} else {

@@ -2,6 +2,7 @@
 /* From the places that drew a report to one short scenario for each report. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "explore/explore.h"
 
@@ -10,6 +11,8 @@
 #define ANCESTORS 2
 /* Each run of a hang takes its patience. What is left by then is good enough. */
 #define SHRINK_SECONDS 120
+/* For a report that comes only after a long wait. */
+#define SLOW_CONFIRMATIONS 2
 
 /*
  * struct hunt - the making of one finding
@@ -39,6 +42,13 @@ static struct scenario *scenario_of(const struct schedule *schedule)
 	return scenario;
 }
 
+static bool grants_wish(const struct hunt *hunt, const struct run *run)
+{
+	__autotrial struct trial trial = find_trouble(hunt->exploration, run);
+
+	return !hunt->exploration->wish.wants || trial.is_wanted;
+}
+
 static bool reproduces(const struct hunt *hunt, const struct schedule *schedule)
 {
 	__autoscenario struct scenario *scenario = scenario_of(schedule);
@@ -50,7 +60,7 @@ static bool reproduces(const struct hunt *hunt, const struct schedule *schedule)
 			  RUN_VARIANT | RUN_BRIEF |
 				  (hunt->by_audit ? RUN_AUDIT : 0));
 	return run->verdict == VERDICT_REPRODUCED &&
-	       !run_has_problem(run, VERDICT_MISSED);
+	       !run_has_problem(run, VERDICT_MISSED) && grants_wish(hunt, run);
 }
 
 /*
@@ -67,10 +77,11 @@ static int stability(const struct place *place)
 	       !place->at_return;
 }
 
-static bool draws(const struct place *place, const struct finding *finding)
+static bool draws(const struct hunt *hunt, const struct place *place)
 {
 	return place->trial.bug &&
-	       titles_are_alike(place->trial.bug, finding->title);
+	       titles_are_alike(place->trial.bug, hunt->finding->title) &&
+	       (place->trial.is_wanted || !hunt->exploration->wish.wants);
 }
 
 /* The steadiest place that draws the report and is not @tried yet, or NULL. */
@@ -80,8 +91,7 @@ static const struct place *next_candidate(const struct hunt *hunt, bool *tried)
 	const struct place *best = NULL;
 
 	vec_for_each(place, &places->all)
-		if (draws(place, hunt->finding) &&
-		    !tried[place - places->all.v] &&
+		if (draws(hunt, place) && !tried[place - places->all.v] &&
 		    (!best || stability(place) > stability(best)))
 			best = place;
 	if (best)
@@ -160,14 +170,18 @@ static bool confirm(struct hunt *hunt, const struct schedule *schedule)
 	const struct disturbance *race = schedule->disturbances.v;
 	struct finding *finding = hunt->finding;
 	__autoresult struct result *result = NULL;
+	long long reproduced = 0;
 
 	if (!scenario)
 		return false;
 	session_drop_guest(&hunt->exploration->session);
+	if (schedule->patience)
+		hunt->repeat = MIN(hunt->repeat, SLOW_CONFIRMATIONS);
 	result = result_of_runs(&hunt->exploration->session, scenario,
 				hunt->repeat);
-	if (hunt->best &&
-	    result->verdicts[VERDICT_REPRODUCED] <= finding->reproduced)
+	if (grants_wish(hunt, result->run))
+		reproduced = result->verdicts[VERDICT_REPRODUCED];
+	if (hunt->best && reproduced <= finding->reproduced)
 		return false;
 	free(finding->point);
 	finding->point = race && race->timing == AT_SITE ?
@@ -176,7 +190,7 @@ static bool confirm(struct hunt *hunt, const struct schedule *schedule)
 	replace_text(&finding->text, scenario->text);
 	finding->is_written = true;
 	finding->runs = hunt->repeat;
-	finding->reproduced = result->verdicts[VERDICT_REPRODUCED];
+	finding->reproduced = reproduced;
 	result_free(hunt->best);
 	hunt->best = take_over(&result);
 	return finding->reproduced == hunt->repeat;
@@ -332,19 +346,43 @@ static void end_hunt(const struct hunt *hunt, struct suite *suite)
 		suite_add(suite, hunt->best);
 }
 
-void add_plain_finding(struct exploration *exploration, const struct run *run,
-		       int repeat, struct suite *suite)
+void add_plain_finding(struct exploration *exploration,
+		       const struct trial *trial, int repeat,
+		       struct suite *suite)
 {
 	__autoschedule struct schedule schedule =
 		schedule_of(exploration->scenario, NULL);
-	struct hunt hunt = begin_hunt(exploration, run->bug, repeat, suite);
+	struct hunt hunt = begin_hunt(exploration, trial->bug, repeat, suite);
 
-	progress("shrinking and confirming: %s", run->bug);
-	schedule.bug = run->bug;
-	hunt.by_audit = run_failed_audit(run);
+	progress("shrinking and confirming: %s", trial->bug);
+	schedule.bug = trial->bug;
+	schedule.patience = trial->patience;
+	hunt.by_audit = trial->by_audit;
+	hunt.finding->found_at = trial->found_at;
+	replace_text(&hunt.finding->report, trial->report);
 	drop_steps(&hunt, &schedule);
 	confirm(&hunt, &schedule);
 	end_hunt(&hunt, suite);
+}
+
+struct finding *add_scenario_finding(struct suite *suite,
+				     const struct scenario *scenario,
+				     const char *title, struct result *result)
+{
+	struct finding *finding = vec_push(&suite->search.findings);
+
+	*finding = (struct finding){
+		.title = xstrdup(title),
+		.is_written = true,
+		.point = xstrdup(""),
+		.text = xstrdup(scenario->text),
+		.runs = result->runs,
+		.reproduced = result->verdicts[VERDICT_REPRODUCED],
+		.file = xstrdup(scenario->path),
+		.result = result,
+	};
+	suite_add(suite, result);
+	return finding;
 }
 
 static void try_candidates(struct hunt *hunt)
@@ -369,7 +407,7 @@ static void describe_first(const struct hunt *hunt)
 	struct finding *finding = hunt->finding;
 
 	vec_for_each(place, &hunt->exploration->places.all) {
-		if (!draws(place, finding) ||
+		if (!draws(hunt, place) ||
 		    (finding->report &&
 		     finding->found_at <= place->trial.found_at))
 			continue;
@@ -388,13 +426,16 @@ static const char *title_of(const struct scenario *scenario,
 	return cause->titles.v[0];
 }
 
-static bool has_drawn_bug(const struct exploration *exploration)
+void add_wanted_finding(struct exploration *exploration, const char *title,
+			int repeat, struct suite *suite)
 {
-	vec_for_each(place, &exploration->places.all)
-		if (place->trial.bug && !place->trial.is_doubtful &&
-		    scenario_names_bug(exploration->scenario, place->trial.bug))
-			return true;
-	return false;
+	struct hunt hunt = begin_hunt(exploration, title, repeat, suite);
+	struct cause cause = { { &hunt.finding->title, 1 } };
+
+	describe_windows(&hunt, &cause);
+	describe_first(&hunt);
+	try_candidates(&hunt);
+	end_hunt(&hunt, suite);
 }
 
 void collect_findings(struct exploration *exploration, int repeat,
@@ -402,7 +443,7 @@ void collect_findings(struct exploration *exploration, int repeat,
 {
 	__cleanup(causes_free) struct causes causes = {};
 
-	only_bug = only_bug && has_drawn_bug(exploration);
+	only_bug = only_bug && exploration->scenario->bugs.n;
 	if (!only_bug)
 		check_hangs(exploration);
 	causes = causes_of(&exploration->places);

@@ -21,21 +21,38 @@ struct hangs {
 	struct strv titles;
 };
 
-/* A run that is over at once has not met the wait, and says nothing of it. */
+static int long_patience(const struct exploration *exploration)
+{
+	return exploration->long_patience ?: LONG_PATIENCE;
+}
+
+/*
+ * A task was stuck here for a second at least. A run that is over sooner has not met
+ * the wait, and says nothing of it.
+ */
+static struct trial wait_at(struct exploration *exploration, struct place place)
+{
+	struct session *session = &exploration->session;
+	struct trial trial;
+
+	progress("waiting up to %d s for: %s", long_patience(exploration),
+		 place.trial.bug);
+	place.trial.patience = long_patience(exploration);
+	trial = try_once_more(exploration, &place);
+	if (session->running < 1)
+		trial_clear(&trial);
+	session_drop_guest(session);
+	return trial;
+}
+
 static void *wait_out(size_t job, void *data)
 {
 	const struct hangs *hangs = data;
 	struct exploration *exploration = hangs->exploration;
-	struct place place = exploration->places.all.v[hangs->firsts.v[job]];
 	struct trial *trial = xzalloc(sizeof(*trial));
-	double start = now();
 
-	progress("waiting up to %d s for: %s", LONG_PATIENCE, place.trial.bug);
-	place.trial.patience = LONG_PATIENCE;
-	*trial = try_once_more(exploration, &place);
-	session_drop_guest(&exploration->session);
-	if (now() - start < exploration->scenario->patience)
-		trial_clear(trial);
+	*trial = wait_at(exploration,
+			 exploration->places.all.v[hangs->firsts.v[job]]);
 	return trial;
 }
 
@@ -65,7 +82,7 @@ static bool keep_answer(size_t job, void *answer, void *data)
 	if (trial->outcome == PLACE_CLEAN || (trial->bug && !trial->is_stuck))
 		call_slow(places, hangs->titles.v[job]);
 	if (trial->bug && !trial->is_stuck) {
-		trial->patience = LONG_PATIENCE;
+		trial->patience = long_patience(hangs->exploration);
 		trial->found_at = found_at;
 		place_set_trial(first, trial);
 	}
@@ -82,7 +99,8 @@ void check_hangs(struct exploration *exploration)
 		const char *title = place->trial.bug;
 
 		if (!place->trial.is_stuck || strv_has(&hangs.titles, title) ||
-		    scenario_names_bug(exploration->scenario, title))
+		    scenario_names_bug(exploration->scenario, title) ||
+		    (exploration->wish.wants && !place->trial.is_wanted))
 			continue;
 		strv_add(&hangs.titles, title);
 		*vec_push(&hangs.firsts) = place - places->all.v;
@@ -98,4 +116,27 @@ void check_hangs(struct exploration *exploration)
 	});
 	free(hangs.firsts.v);
 	strv_free(&hangs.titles);
+}
+
+void check_plain_hang(struct exploration *exploration, struct trial *trial)
+{
+	__autoschedule struct schedule schedule =
+		schedule_of(exploration->scenario, NULL);
+	__autoscenario struct scenario *scenario = NULL;
+	__autorun struct run *run = NULL;
+	struct scenario_error error;
+	double found_at = trial->found_at;
+
+	schedule.patience = long_patience(exploration);
+	scenario = schedule_scenario(&schedule, &error);
+	free(error.text);
+	if (!scenario)
+		return;
+	progress("waiting up to %d s for: %s", long_patience(exploration),
+		 trial->bug);
+	run = session_run(&exploration->session, scenario, RUN_BRIEF);
+	trial_clear(trial);
+	*trial = find_trouble(exploration, run);
+	trial->found_at = found_at;
+	trial->patience = trial->is_stuck ? 0 : long_patience(exploration);
 }

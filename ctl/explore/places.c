@@ -22,6 +22,7 @@ struct open_call {
  *	counts them
  * @sites: another, of how often each call instruction has been seen, and each chain
  * @is_open: a window may have opened since the latest place
+ * @near: the nearness of all of them to the aim
  */
 struct step_calls {
 	struct places *places;
@@ -32,6 +33,7 @@ struct step_calls {
 	void *hits;
 	void *sites;
 	bool is_open;
+	unsigned int near;
 	VEC(struct open_call) open;
 };
 
@@ -74,17 +76,6 @@ static bool is_worker(const struct step_calls *calls,
 		other |= step->pid == call->pid;
 	}
 	return call->pid != own && (other || call->by_kernel);
-}
-
-static int aim_of(const struct recorded_call *call, const struct strv *aim)
-{
-	for (const struct recorded_call *outer = call; aim && outer;
-	     outer = outer->parent)
-		strv_for_each(function, aim)
-			if (symbol_is_function(outer->callee, *function) ||
-			    symbol_is_function(outer->caller, *function))
-				return outer == call ? AIM_IN : AIM_UNDER;
-	return 0;
 }
 
 /*
@@ -214,6 +205,8 @@ static void consider(struct step_calls *calls, const struct recorded_call *call,
 	bool is_new;
 
 	place.hit = count_hit(calls, place.worker ? "others" : "own", &place);
+	place.near = rules->aim ? aim_nearness(rules->aim, call) : 0;
+	calls->near |= place.near;
 	add_returns(calls, call);
 	if (!wanted || !call_can_be_place(call->callee, caller) ||
 	    (!rules->every_call && callee_is_outside(call->callee) &&
@@ -226,15 +219,16 @@ static void consider(struct step_calls *calls, const struct recorded_call *call,
 		calls->places->repeated++;
 		return;
 	}
-	place.aim = aim_of(call, rules->aim);
 	if (rules->failures)
 		add_failure(calls, place, hit_of_all, is_new);
 	add_stop(calls, call, place, is_new);
 }
 
-void find_step_places(struct places *places, const struct scenario *scenario,
-		      const struct run *run, const struct calls *recorded,
-		      const struct place_rules *rules)
+unsigned int find_step_places(struct places *places,
+			      const struct scenario *scenario,
+			      const struct run *run,
+			      const struct calls *recorded,
+			      const struct place_rules *rules)
 {
 	__cleanup(calls_free) struct call_list list =
 		calls_read(recorded->text);
@@ -242,7 +236,7 @@ void find_step_places(struct places *places, const struct scenario *scenario,
 	struct stretch stretch = {};
 
 	if (recorded->index >= scenario->steps.n)
-		return;
+		return 0;
 	calls.line = scenario->steps.v[recorded->index].line;
 	if (rules->through)
 		stretch = work_item_through(&list, rules->through);
@@ -255,4 +249,5 @@ void find_step_places(struct places *places, const struct scenario *scenario,
 	tdestroy(calls.hits, free_count);
 	tdestroy(calls.sites, free_count);
 	free(calls.open.v);
+	return calls.near;
 }

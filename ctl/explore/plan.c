@@ -1,74 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Each place of a traced sequence, once for each way to disturb it there. */
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "explore/calls.h"
 #include "explore/explore.h"
 #include "explore/rivals.h"
+#include "util/key.h"
 
-/*
- * struct planner - the making of an exploration's places
- * @reached: the aimed functions that some step or rival has entered
- * @traced: the rivals that have been run to find that out
- * @aimed: those of them that entered one
- */
+/* A short run takes this many steps after the raced one, to use what it has left. */
+#define SHORT_TAIL 2
+
+/* @near has the nearness of each step to the aim, and @found the places of each. */
 struct planner {
 	struct exploration *exploration;
 	const struct plan *plan;
-	struct strv reached;
-	struct strv traced;
-	struct strv aimed;
+	unsigned int *near;
+	struct places *found;
 };
-
-static bool reaches_aim(struct planner *planner, const struct calls *recorded)
-{
-	__cleanup(calls_free) struct call_list calls =
-		calls_read(recorded->text);
-	bool reaches = false;
-
-	vec_for_each(call, &calls) {
-		strv_for_each(function, &planner->plan->aim) {
-			if (!symbol_is_function(call->callee, *function) &&
-			    !symbol_is_function(call->caller, *function))
-				continue;
-			strv_add_unique(&planner->reached, *function);
-			reaches = true;
-		}
-	}
-	return reaches;
-}
-
-/* Whatever goes wrong in this run, the sweep will meet again. */
-static bool trace_rival(struct planner *planner, size_t step,
-			const struct strv *steps)
-{
-	struct exploration *exploration = planner->exploration;
-	__autoscenario struct scenario *scenario =
-		scenario_then_rivals(exploration->scenario, step, steps);
-	__autorun struct run *run = NULL;
-
-	if (!scenario)
-		return false;
-	run = session_run(&exploration->session, scenario, RUN_TRACE);
-	return run->calls.n &&
-	       reaches_aim(planner, &run->calls.v[run->calls.n - 1]);
-}
-
-/* A rival is traced once, after the first step that has aimed places and that rival. */
-static bool is_aimed(struct planner *planner, const struct places *found,
-		     const struct strv *steps)
-{
-	__autofree char *name = strv_join(steps, "; ");
-
-	vec_for_each(place, &found->all) {
-		if (!place->aim || strv_has(&planner->traced, name))
-			continue;
-		strv_add(&planner->traced, name);
-		if (trace_rival(planner, place->step, steps))
-			strv_add(&planner->aimed, name);
-	}
-	return strv_has(&planner->aimed, name);
-}
 
 /* Those that only end an object or read a result are the sequence's tail. */
 static int steps_after(const struct scenario *scenario, const struct step *step)
@@ -81,109 +29,203 @@ static int steps_after(const struct scenario *scenario, const struct step *step)
 	return count;
 }
 
+/* Whether an earlier step of its kind had as many places, and so did the same. */
+static bool repeats_step(const struct planner *planner, size_t index)
+{
+	const struct scenario *scenario = planner->exploration->scenario;
+	__autofree char *action =
+		step_action(scenario, &scenario->steps.v[index]);
+	bool does = false;
+
+	for (size_t i = 0; i < index; i++) {
+		__autofree char *its =
+			step_action(scenario, &scenario->steps.v[i]);
+
+		does |= streq(action, its) &&
+			planner->found[i].all.n == planner->found[index].all.n;
+	}
+	return does;
+}
+
 /*
  * A sequence leads up to its last steps, and one that makes an object for them promises
  * little. A worker promises more than an actor, which mostly holds what it uses. An
  * error is no window that a sample may hit, so each must be tried, and they are few.
  */
-static int weight_of_row(const struct planner *planner,
-			 const struct place *place, const struct rival *rival)
+static int weight_of_row(const struct planner *planner, size_t index,
+			 bool worker, const struct rival *rival)
 {
 	const struct scenario *scenario = planner->exploration->scenario;
-	const struct step *step = &scenario->steps.v[place->step];
+	const struct step *step = &scenario->steps.v[index];
 	int weight = 1 + steps_after(scenario, step);
 
 	if (!rival)
 		return weight;
 	if (weight > 1 && step_makes_object(step))
 		weight *= 2;
-	return weight * (place->worker ? 8 : 16) * rival->weight;
+	return weight * (worker ? 8 : 16) * rival->weight;
 }
 
-/* With no @rival, the places that are failures. The ranking needs each row together. */
-static void add_rows(struct planner *planner, const struct places *found,
-		     const struct rival *rival, bool aimed)
+/* An aim says which steps matter, and a rival that it picks is as good as a volley. */
+static int weight_of_aimed_row(const struct planner *planner, size_t index,
+			       bool worker, const struct rival *rival,
+			       const struct rival_aim *aim)
 {
-	struct places *places = &planner->exploration->places;
+	int weight = repeats_step(planner, index) ? 16 : 1;
 
-	for (int worker = 0; worker <= 1; worker++) {
-		vec_for_each(place, &found->all) {
-			struct place *copy;
+	if (!rival)
+		return weight * 4;
+	return weight * (worker ? 8 : 16) *
+	       (MAX(aim->own, aim->other) < TELLING_SHARE ?
+			rival->weight :
+			MAX(rival->weight / 8, 1));
+}
 
-			if (place->worker != worker ||
-			    !place->failure == !rival)
-				continue;
-			copy = vec_push(&places->all);
-			codec_copy(&place_codec, copy, place);
-			copy->aim += aimed ? AIM_RIVAL : 0;
-			copy->row_weight = weight_of_row(planner, place, rival);
-			if (!rival)
-				continue;
+/* The victim may be a later step. */
+static size_t steps_to_take(const struct planner *planner, size_t last)
+{
+	size_t count = planner->exploration->scenario->steps.n;
+	size_t victim = last + 1;
+
+	while (victim < count && !(planner->near[victim] & NEAR_IN(AIM_FAULT)))
+		victim++;
+	return 1 + MAX(last + SHORT_TAIL, victim < count ? victim : 0);
+}
+
+static struct rival_aim weigh_rival(const struct planner *planner, size_t step,
+				    const struct rival *rival)
+{
+	const struct exploration *exploration = planner->exploration;
+	const struct strv *steps = rival->steps.n ? &rival->steps :
+						    &exploration->rivals;
+	__autoscenario struct scenario *scenario =
+		scenario_then_rivals(exploration->scenario, step, steps);
+
+	return scenario ? aim_of_rival(planner->plan->aim, scenario, steps->n) :
+			  (struct rival_aim){};
+}
+
+/* With no @rival, the places that are failures. */
+static void add_row(struct planner *planner, size_t step, bool worker,
+		    const struct rival *rival,
+		    const struct rival_aim *rival_aim)
+{
+	const struct plan *plan = planner->plan;
+	int weight = aim_is_set(plan->aim) ?
+			     weight_of_aimed_row(planner, step, worker, rival,
+						 rival_aim) :
+			     weight_of_row(planner, step, worker, rival);
+
+	vec_for_each(place, &planner->found[step].all) {
+		struct place *copy;
+		int aim = 0;
+
+		if (place->worker != worker || !place->failure == !rival)
+			continue;
+		if (aim_is_set(plan->aim))
+			aim = rival ? aim_of_race(plan->aim, place->near,
+						  planner->near[step],
+						  rival_aim) :
+				      aim_of_error(plan->aim, place->near,
+						   planner->near[step]);
+		if (plan->is_narrow && !aim)
+			continue;
+		copy = vec_push(&planner->exploration->places.all);
+		codec_copy(&place_codec, copy, place);
+		copy->aim = aim;
+		copy->row_weight = weight;
+		if (rival) {
 			strv_add_all(&copy->with, &rival->steps);
 			copy->replaces = rival->replaces;
 		}
+		if (plan->is_narrow)
+			copy->steps =
+				steps_to_take(planner, step + copy->replaces);
 	}
 }
 
-static void add_rivals(struct planner *planner, const struct places *found,
-		       size_t step)
+/* The ranking needs each row together. */
+static void add_rows(struct planner *planner, size_t step,
+		     const struct rival *rival)
+{
+	struct rival_aim rival_aim = {};
+
+	if (rival && aim_is_set(planner->plan->aim))
+		rival_aim = weigh_rival(planner, step, rival);
+	add_row(planner, step, false, rival, &rival_aim);
+	add_row(planner, step, true, rival, &rival_aim);
+}
+
+static void add_step(struct planner *planner, size_t step)
 {
 	const struct exploration *exploration = planner->exploration;
 	__cleanup(rivals_free) struct rivals rivals = {};
 
 	if (exploration->rivals.n)
-		add_rows(planner, found, &(struct rival){ .weight = 2 },
-			 planner->plan->steps &&
-				 is_aimed(planner, found,
-					  &exploration->rivals));
+		add_rows(planner, step, &(struct rival){ .weight = 2 });
 	if (planner->plan->steps)
 		rivals_of(&rivals, exploration->scenario, step);
 	vec_for_each(rival, &rivals)
 		if (!strv_equal(&rival->steps, &exploration->rivals))
-			add_rows(planner, found, rival,
-				 is_aimed(planner, found, &rival->steps));
+			add_rows(planner, step, rival);
+	add_rows(planner, step, NULL);
 }
 
 /* A worker that was caught can take no "arm" step. */
-static void plan_step(struct planner *planner, const struct run *run,
-		      const struct calls *recorded)
+static void find_places(struct planner *planner, const struct run *run,
+			const struct calls *recorded)
 {
 	struct exploration *exploration = planner->exploration;
 	const struct scenario *scenario = exploration->scenario;
-	const struct step *step = vec_at(&scenario->steps, recorded->index);
+	const struct step *step = &scenario->steps.v[recorded->index];
+	struct places *found = &planner->found[recorded->index];
 	const struct place_rules rules = {
 		.every_call = true,
 		.in_rcu = exploration->session.options.cpus > 1,
-		.failures = planner->plan->errors && step &&
+		.failures = planner->plan->errors &&
 			    !scenario->actors.v[step->actor].is_worker,
-		.aim = &planner->plan->aim,
+		.aim = planner->plan->aim,
 	};
-	struct places found = {};
 
-	reaches_aim(planner, recorded);
-	find_step_places(&found, scenario, run, recorded, &rules);
-	if (found.all.n) {
-		add_rivals(planner, &found, recorded->index);
-		add_rows(planner, &found, NULL, false);
-	}
-	exploration->places.atomic += found.atomic;
-	exploration->places.repeated += found.repeated;
-	codec_clear(&places_codec, &found);
+	planner->near[recorded->index] =
+		find_step_places(found, scenario, run, recorded, &rules);
+	exploration->places.atomic += found->atomic;
+	exploration->places.repeated += found->repeated;
 }
 
 void plan_places(struct exploration *exploration, const struct plan *plan,
 		 const struct run *run)
 {
-	struct planner planner = { exploration, plan };
+	size_t count = exploration->scenario->steps.n;
+	__autofree unsigned int *near = xzalloc(count * sizeof(*near));
+	__autofree struct places *found = xzalloc(count * sizeof(*found));
+	struct planner planner = { exploration, plan, near, found };
 
 	vec_for_each(recorded, &run->calls)
-		plan_step(&planner, run, recorded);
-	strv_for_each(function, &plan->aim)
-		if (!strv_has(&planner.reached, *function))
-			progress(
-				"nothing was seen to reach %s; it may be inlined",
-				*function);
-	strv_free(&planner.reached);
-	strv_free(&planner.traced);
-	strv_free(&planner.aimed);
+		if (recorded->index < count)
+			find_places(&planner, run, recorded);
+	for (size_t step = 0; step < count; step++)
+		if (found[step].all.n)
+			add_step(&planner, step);
+	for (size_t step = 0; step < count; step++)
+		codec_clear(&places_codec, &found[step]);
+}
+
+/* By what a place is, since each shard makes its own trace. */
+void plan_shard(struct places *places, int shard, int shards)
+{
+	vec_for_each(place, &places->all) {
+		struct site site = place_site(place);
+		__autofree char *point = site_text(&site);
+		__autobuf struct buf key = {};
+		__autofree char *hash = NULL;
+
+		buf_printf(&key, "%zu %d %s", place->step, place->worker,
+			   point);
+		strv_for_each(rival, &place->with)
+			key_add(&key, *rival);
+		hash = key_hash(&key);
+		if ((int)(strtoull(hash, NULL, 16) % shards) != shard - 1)
+			place->trial.outcome = PLACE_OTHER_SHARD;
+	}
 }

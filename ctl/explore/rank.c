@@ -24,6 +24,7 @@ static const double weight_factors[] = {
 #define IN_SHELTER 0.25
 #define IN_WINDOW 0.002
 #define AGAIN 0.2
+#define AGAIN_AIM 3
 
 /* @left and @right are the nearest places that have been taken, or are out of the row. */
 struct gap {
@@ -83,15 +84,24 @@ static double promise_of(const struct place *place, const struct gap *gap,
 	return distance * (place->failure ? 1 : gap->factor);
 }
 
+int aim_by_standing(const struct place *place, const struct standing *standing)
+{
+	if (!place->aim || standing->state != STANDING_AGAIN)
+		return place->aim;
+	return MAX(place->aim - AGAIN_AIM, 1);
+}
+
 long best_in_row(const struct place *places, const struct standing *standings,
 		 long count)
 {
 	struct gap gap = { .right = -1 };
 	long best = NONE;
 	double most = 0;
+	int best_aim = -1;
 
 	for (long at = 0; at < count; at++) {
 		double promise = AGAIN;
+		int aim;
 
 		if (standings[at].state > STANDING_AGAIN)
 			continue;
@@ -101,8 +111,9 @@ long best_in_row(const struct place *places, const struct standing *standings,
 			promise = promise_of(&places[at], &gap, at);
 		}
 		promise *= weight_factors[places[at].weight];
-		if (best == NONE || places[at].aim > places[best].aim ||
-		    (places[at].aim == places[best].aim && promise > most)) {
+		aim = aim_by_standing(&places[at], &standings[at]);
+		if (aim > best_aim || (aim == best_aim && promise > most)) {
+			best_aim = aim;
 			best = at;
 			most = promise;
 		}

@@ -48,10 +48,12 @@ static size_t count_untried(const struct places *places)
 	return count;
 }
 
-static void sweep_places(const struct sweep *sweep, bool best_first)
+static bool sweep_places(const struct sweep *sweep, bool best_first)
 {
 	struct places *places = &sweep->exploration->places;
-	struct crew crew = { sweep, agenda_new(places, best_first) };
+	struct crew crew = { sweep,
+			     agenda_new(places, best_first, sweep->part) };
+	bool has_stopped;
 
 	/* No batch may share the guest that made the trace. */
 	end_session(&crew);
@@ -73,15 +75,17 @@ static void sweep_places(const struct sweep *sweep, bool best_first)
 		lost = error_trial("its worker process died");
 		place_set_trial(place, &lost);
 	}
+	has_stopped = agenda_has_stopped(crew.agenda);
 	agenda_free(crew.agenda);
+	return has_stopped;
 }
 
-void sweep_all(const struct sweep *sweep)
+bool sweep_all(const struct sweep *sweep)
 {
-	sweep_places(sweep, false);
+	return sweep_places(sweep, false);
 }
 
-void sweep_best_first(const struct sweep *sweep)
+bool sweep_best_first(const struct sweep *sweep)
 {
-	sweep_places(sweep, true);
+	return sweep_places(sweep, true);
 }

@@ -53,6 +53,38 @@ static void add_evidence(struct trial *trial, const struct run *run)
 	}
 }
 
+static bool wants(const struct wish *wish, struct trial *trial,
+		  const char *title, const char *report,
+		  const struct strv *stack)
+{
+	if (!wish->wants(title, report, stack, wish->data))
+		return false;
+	trial->is_wanted = true;
+	trial->bug = xstrdup(title);
+	replace_text(&trial->report, report);
+	strv_add_all(&trial->stack, stack);
+	return true;
+}
+
+/* The tasks of one hang are one fault, and any of them may be the wanted one. */
+static void find_wanted(struct trial *trial, const struct wish *wish,
+			const struct run *run)
+{
+	vec_for_each(report, &run->reports)
+		if (strv_has(&trial->faults, report->title) &&
+		    wants(wish, trial, report->title, report->text,
+			  &report->stack))
+			return;
+	vec_for_each(stuck, &run->stuck)
+		if (trial->is_stuck &&
+		    wants(wish, trial, stuck->title, NULL, &stuck->stack))
+			return;
+	vec_for_each(leak, &run->left)
+		if (strv_has(&trial->faults, leak->title) &&
+		    wants(wish, trial, leak->title, NULL, &(struct strv){}))
+			return;
+}
+
 struct trial find_trouble(const struct exploration *exploration,
 			  const struct run *run)
 {
@@ -68,15 +100,19 @@ struct trial find_trouble(const struct exploration *exploration,
 			       explain(PLACE_HUNG, run) :
 			       trial;
 	trial.outcome = PLACE_FOUND;
+	trial.has_bug = run->has_bug;
+	trial.by_audit = run_failed_audit(run);
+	trial.is_stuck = run->stuck.n && !run->reports.n && !run->left.n;
+	if (exploration->wish.wants)
+		find_wanted(&trial, &exploration->wish, run);
+	if (trial.is_wanted)
+		return trial;
 	/* Another bug may have come first, on the way to the one that is wanted. */
 	strv_for_each(title, &trial.faults)
 		if (!trial.bug &&
 		    scenario_names_bug(exploration->scenario, *title))
 			trial.bug = xstrdup(*title);
 	trial.bug = trial.bug ?: xstrdup(trial.faults.v[0]);
-	trial.has_bug = run->has_bug;
-	trial.by_audit = run_failed_audit(run);
-	trial.is_stuck = run->stuck.n && !run->reports.n && !run->left.n;
 	add_evidence(&trial, run);
 	return trial;
 }
@@ -207,9 +243,11 @@ struct schedule schedule_at(const struct exploration *exploration,
 		race.rivals = place->with.n ? &place->with :
 					      &exploration->rivals;
 	schedule.keeps_bugs = exploration->moved;
-	schedule.patience = place->trial.patience;
+	schedule.patience = place->trial.patience ?: exploration->patience;
 	for (size_t i = 1; i <= place->replaces; i++)
 		schedule.uses[place->step + i] = STEP_DROPPED;
+	if (place->steps)
+		schedule_use_from(&schedule, place->steps, STEP_DROPPED);
 	schedule_disturb(&schedule, &race);
 	return schedule;
 }

@@ -6,7 +6,6 @@
 #include "proof/proof.h"
 #include "render/render.h"
 
-#define COMMIT_WIDTH 72
 #define COUNTEREXAMPLE_ID "counterexample"
 
 /* The step during which the kernel made its first report, or NULL. */
@@ -56,23 +55,6 @@ static struct parting *find_parting(const struct proof *proof)
 		return parting;
 	}
 	return NULL;
-}
-
-static void put_wrapped(struct buf *out, const char *text)
-{
-	__autostrv struct strv words = {};
-	size_t column = 0;
-
-	strv_split(&words, text, " ");
-	strv_for_each(word, &words) {
-		if (column + 1 + strlen(*word) > COMMIT_WIDTH && column) {
-			buf_puts(out, "\n");
-			column = 0;
-		}
-		buf_printf(out, "%s%s", column ? " " : "", *word);
-		column += !!column + strlen(*word);
-	}
-	buf_puts(out, "\n");
 }
 
 static bool window_is_gone(const struct result *result)
@@ -207,7 +189,7 @@ static char *write_conclusion(const struct proof *proof,
 	put_after(&text, proof, parting);
 	put_audit(&text, proof);
 	put_checks(&text, proof);
-	put_wrapped(&wrapped, text.data);
+	put_wrapped(&wrapped, "", text.data);
 	return buf_take(&wrapped);
 }
 

@@ -2,12 +2,14 @@
 /* The race in columns, as kernel commit messages draw one. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "render/story.h"
 
 /* This leaves room to indent it in a commit message. */
 #define WIDTH 70
-#define MIN_COLUMN_WIDTH 22
+/* Each row has one task, so columns may overlap. The last always has this room. */
+#define LAST_COLUMN_WIDTH 35
 #define MAX_FRAMES 7
 
 /*
@@ -15,6 +17,7 @@
  * @first: the step that leads to the first point; earlier ones only prepare
  * @columns: each lane's column, or NONE
  * @depths: how far each lane is indented
+ * @width: from one column to the next
  * @step: the one whose outcome is still to be drawn
  */
 struct diagram {
@@ -79,19 +82,24 @@ static void choose_columns(struct diagram *diagram)
 		if (is_drawn(diagram, moment) &&
 		    diagram->columns[moment->lane] == NONE)
 			diagram->columns[moment->lane] = diagram->count++;
-	diagram->width = WIDTH / (diagram->count ?: 1);
-	if (diagram->width < MIN_COLUMN_WIDTH)
-		diagram->width = MIN_COLUMN_WIDTH;
+	diagram->width =
+		(WIDTH - LAST_COLUMN_WIDTH) / MAX(diagram->count - 1, 1) ?: 1;
 }
 
-/* A word is never cut: it gives up its indentation, and then overhangs. */
+/* A call is never indented as far as the next column. */
+static int indent_of(const struct diagram *diagram, size_t lane)
+{
+	return diagram->columns[lane] * diagram->width +
+	       MIN(diagram->depths[lane], diagram->width - 1);
+}
+
+/* A word is never cut: it gives up its indentation, and then its column. */
 static void put_row(struct diagram *diagram, size_t lane, const char *text,
 		    int len)
 {
-	int left = diagram->columns[lane] * diagram->width;
-	int indent = left + diagram->depths[lane];
+	int indent = indent_of(diagram, lane);
 
-	while (indent > left && indent + len > diagram->count * diagram->width)
+	while (indent > 0 && indent + len > WIDTH)
 		indent--;
 	buf_printf(&diagram->text, "%*s%.*s\n", indent, "", len, text);
 }
@@ -121,7 +129,7 @@ static __printf(3, 4) void put_cell(struct diagram *diagram, size_t lane,
 	text = xvasprintf(fmt, args);
 	va_end(args);
 	for (const char *rest = text; *rest; rest += strspn(rest, "\n ")) {
-		int len = fitting_length(rest, diagram->width - 1 -
+		int len = fitting_length(rest, LAST_COLUMN_WIDTH - 1 -
 						       diagram->depths[lane]);
 
 		put_row(diagram, lane, rest, len);
@@ -129,24 +137,39 @@ static __printf(3, 4) void put_cell(struct diagram *diagram, size_t lane,
 	}
 }
 
+/* The set-up's task is in a diagram only for what it does in the clean-up. */
+static char *heading_of(const struct diagram *diagram, int column)
+{
+	const struct lane *lane = diagram->story->lanes.v;
+
+	while (diagram->columns[lane - diagram->story->lanes.v] != column)
+		lane++;
+	return xasprintf("CPU%d (%.*s)", column,
+			 LAST_COLUMN_WIDTH - (int)sizeof("CPU00 ()"),
+			 lane->is_setup || *lane->name == '(' ? "clean-up" :
+								lane->name);
+}
+
+/* A heading that would run into the next one has a row to itself. */
 static void put_heading(struct diagram *diagram)
 {
-	const struct story *story = diagram->story;
 	__autobuf struct buf names = {};
 	__autobuf struct buf rules = {};
 
 	for (int column = 0; column < diagram->count; column++) {
+		__autofree char *heading = heading_of(diagram, column);
 		int left = column * diagram->width;
-		size_t lane = 0;
 
-		while (diagram->columns[lane] != column)
-			lane++;
-		buf_printf(&names, "%*sCPU%d (%.*s)", left - (int)names.len, "",
-			   column, diagram->width - (int)sizeof("CPU00 ()"),
-			   story->lanes.v[lane].name);
-		buf_printf(&rules, "%*s----", left - (int)rules.len, "");
+		if (names.len && (int)names.len >= left) {
+			buf_printf(&diagram->text, "%s\n", names.data);
+			buf_free(&names);
+		}
+		buf_printf(&names, "%*s%s", left - (int)names.len, "", heading);
+		buf_printf(&rules, "%*s%.*s", left - (int)rules.len, "",
+			   MAX(diagram->width - 1, 1), "----");
 	}
-	buf_printf(&diagram->text, "%s\n%s\n", names.data, rules.data);
+	buf_printf(&diagram->text, "%s\n%s\n", buf_str(&names),
+		   buf_str(&rules));
 }
 
 /* Outermost first. A task that was deep in a call already starts afresh. */

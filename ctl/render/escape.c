@@ -26,6 +26,46 @@ void put_lines(struct buf *out, const char *prefix, const char *raw)
 	}
 }
 
+void put_indented(struct buf *out, const char *prefix, const char *raw)
+{
+	while (*raw) {
+		size_t len = strcspn(raw, "\n");
+		__autofree char *line = xasprintf("%.*s\n", (int)len, raw);
+
+		put_lines(out, len ? prefix : "", line);
+		raw += len + !!raw[len];
+	}
+}
+
+void put_wrapped(struct buf *out, const char *prefix, const char *text)
+{
+	size_t room = MAIL_WIDTH - strlen(prefix), column = 0;
+	__autostrv struct strv words = {};
+	__autobuf struct buf lines = {};
+
+	strv_split(&words, text, " ");
+	strv_for_each(word, &words) {
+		if (column && column + 1 + strlen(*word) > room) {
+			buf_puts(&lines, "\n");
+			column = 0;
+		}
+		buf_printf(&lines, "%s%s", column ? " " : "", *word);
+		column += !!column + strlen(*word);
+	}
+	put_lines(out, prefix, buf_str(&lines));
+}
+
+void put_quoted(struct buf *out, const char *word)
+{
+	buf_puts(out, "'");
+	for (; *word; word++)
+		if (*word == '\'')
+			buf_puts(out, "'\\''");
+		else
+			buf_add(out, word, 1);
+	buf_puts(out, "'");
+}
+
 /* Returns what follows the character at @text. */
 static const char *put_markup_character(struct buf *out, const char *text)
 {

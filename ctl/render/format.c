@@ -5,18 +5,20 @@
 
 #include "render/render.h"
 
-#define PLAIN_CHARACTERS \
-	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
-
 static void text_result(struct buf *out, const struct suite *suite,
 			const struct result *result, size_t number)
 {
-	render_transcript(out, result);
+	if (!suite->is_aimed)
+		render_transcript(out, result);
 }
 
 static void text_end(struct buf *out, const struct suite *suite)
 {
-	if (suite->results.n != 1)
+	if (suite->aimed.is_reproduction)
+		render_reproduction(out, suite);
+	else if (suite->is_aimed)
+		render_review(out, suite);
+	else if (suite->results.n != 1)
 		render_totals(out, suite);
 }
 
@@ -59,7 +61,7 @@ void render_suite(struct buf *out, const char *name, const struct suite *suite)
 /* So does the first half of a "verify". */
 static bool expects_bug(const struct suite *suite, const struct result *result)
 {
-	return suite->expect_bug ||
+	return suite->expect_bug || suite->aimed.is_reproduction ||
 	       (suite->is_verification && streq(result->id ?: "", BEFORE_ID));
 }
 

@@ -6,6 +6,10 @@
 #include "result/suite.h"
 
 #define RESULT_FORMATS "text|json|ktap|junit|kcidb|lava"
+/* Of a mail, and of a commit message. */
+#define MAIL_WIDTH 72
+#define PLAIN_CHARACTERS \
+	"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
 
 /*
  * struct format - one way to write a suite. Any part may be NULL.
@@ -48,6 +52,12 @@ char *result_name(const struct result *result);
 /* escape.c */
 /* Appends each line of @raw after @prefix, with no control characters. */
 void put_lines(struct buf *out, const char *prefix, const char *raw);
+/* The same, but an empty line stays empty. */
+void put_indented(struct buf *out, const char *prefix, const char *raw);
+/* Its words in lines of MAIL_WIDTH, as put_lines() would. A longer word is not cut. */
+void put_wrapped(struct buf *out, const char *prefix, const char *text);
+/* As one word for a shell. */
+void put_quoted(struct buf *out, const char *word);
 /* As printf() would, as the text of an XML or HTML element or attribute. */
 __printf(2, 3) void put_markup(struct buf *out, const char *fmt, ...);
 /* Appends <@tag>@text</@tag>. @tag may carry attributes. */
@@ -68,6 +78,9 @@ size_t telling_frames(const struct strv *stack);
 /* diagram.c: appends nothing unless tasks met at a point. */
 void render_diagram(struct buf *out, const struct result *result);
 
+/* aimed.c: each follows the name of a function. */
+extern const char *const absence_reasons[ABSENCES];
+
 /* One file each. */
 void ktap_begin(struct buf *out, size_t count);
 void ktap_result(struct buf *out, const struct suite *suite,
@@ -79,6 +92,9 @@ void render_kcidb(struct buf *out, const struct suite *suite);
 void render_perfetto(struct buf *out, const struct result *result);
 void render_timeline(struct buf *out, const struct result *result);
 void render_search(struct buf *out, const struct suite *suite);
+void render_finding(struct buf *out, const struct finding *finding);
+void render_reproduction(struct buf *out, const struct suite *suite);
+void render_review(struct buf *out, const struct suite *suite);
 void render_verification(struct buf *out, const struct suite *suite);
 void render_index(struct buf *out, const struct suite *suite);
 

@@ -96,12 +96,13 @@ static void put_window(struct buf *out, const struct window *window)
 		buf_printf(out, "    is closed at   %s\n", window->closed_by);
 }
 
-static void put_finding(struct buf *out, const struct finding *finding)
+void render_finding(struct buf *out, const struct finding *finding)
 {
 	buf_printf(out, "\n%s\n", finding->title);
 	strv_for_each(title, &finding->other_titles)
 		buf_printf(out, "  The same cause gives: %s\n", *title);
-	if (!finding->windows.n)
+	if (!finding->windows.n &&
+	    !(finding->result && finding->result->points.n))
 		buf_puts(out, "  The sequence gives this with no race.\n");
 	vec_for_each(window, &finding->windows)
 		if (window < finding->windows.v + SHOWN_WINDOWS)
@@ -140,7 +141,7 @@ void render_search(struct buf *out, const struct suite *suite)
 	}
 	put_troubles(out, search);
 	vec_for_each(finding, &search->findings)
-		put_finding(out, finding);
+		render_finding(out, finding);
 	buf_printf(out, "\n%zu finding%s in %.0f s", search->findings.n,
 		   search->findings.n == 1 ? "" : "s", search->seconds);
 	if (!suite->complete)

@@ -105,6 +105,15 @@ static const char *const dispatchers[] = {
 	NULL,
 };
 
+/* Every command of a kind passes these, on its way into the stack. */
+static const char *const entrances[] = {
+	"entry_*", "*_sys_*", "ksys_*", "SYSC_*", "SyS_*", "__vfs_*", "do_SYSENTER_32",
+	"worker_thread", "asm_*", "sysvec_*", "*irq_exit*", "netlink_*", "__sock_*",
+	"ucma_write", "ib_uverbs_write", "ib_uverbs_ioctl", "ib_uverbs_cmd_verbs",
+	"ib_uverbs_run_method", "*_INVOKE_WRITE", "rdma_nl_rcv*", "rxerace_*",
+	NULL,
+};
+
 /* clang-format on */
 
 static const char *const pass_throughs[] = {
@@ -120,6 +129,12 @@ bool name_matches(const char *name, const char *const *patterns)
 		if (wildcard_match(*patterns, name))
 			return true;
 	return false;
+}
+
+bool function_is_plumbing(const char *name)
+{
+	return name_matches(name, reporters) || name_matches(name, helpers) ||
+	       name_matches(name, dispatchers) || name_matches(name, entrances);
 }
 
 static size_t count_reporters(const struct frames *frames)

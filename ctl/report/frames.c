@@ -87,6 +87,23 @@ static bool in_our_module(const char *text)
 			      end == word_end(end);
 }
 
+/* The file is between @after, where its name ends, and @end. A module follows @end. */
+static void read_origin(struct frame *frame, const char *after, const char *end)
+{
+	const char *file = words_find(
+		(struct span){ skip_gap(after + strcspn(after, " \n")), end },
+		PATTERNS("%p:%d", "(%p:%d"));
+	const char *start = file ? file + (*file == '(') : skip_gap(end) + 1;
+	int len = 0;
+
+	if (file)
+		len = (int)strcspn(start, ":");
+	else if (start[-1] == '[' && isalpha((unsigned char)*start))
+		len = (int)strcspn(start, "] \n");
+	snprintf(frame->origin, sizeof(frame->origin), "%.*s", len,
+		 len ? start : "");
+}
+
 const char *frame_parse(struct frame *frame, const char *text)
 {
 	const char *name = skip_optional(text, "0010:");
@@ -101,6 +118,7 @@ const char *frame_parse(struct frame *frame, const char *text)
 	len = (const char *)(memchr(name, '.', after - name) ?: after) - name;
 	copy_string(frame->name, name,
 		    len < sizeof(frame->name) ? len + 1 : sizeof(frame->name));
+	read_origin(frame, after, end);
 	frame->ours = skip_prefix(name, "rxerace_") || in_our_module(end);
 	return end;
 }

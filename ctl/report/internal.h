@@ -58,8 +58,10 @@ double line_time(const char *at, const char *floor);
 
 /* frames.c */
 
+/* @origin is its file or its module, or "". */
 struct frame {
 	char name[128];
+	char origin[96];
 	bool inlined;
 	bool ours;
 };
@@ -167,6 +169,8 @@ bool complaint_parse(struct header *header, const char *word,
 /* blame.c */
 
 bool name_matches(const char *name, const char *const *patterns);
+/* It reports, helps or dispatches, so it does not tell one bug from another. */
+bool function_is_plumbing(const char *name);
 /* Removes the frames that did the reporting from the top of @frames. */
 void drop_reporters(struct frames *frames, enum report_kind kind);
 /* The frame that @format's title names, or NULL if all are helpers. */
@@ -247,6 +251,14 @@ bool dump_shows_bystander(const char *trace, const char *floor);
 
 char *make_title(const struct format *format, const struct extent *extent,
 		 const struct frames *stack, const struct frame *culprit);
+
+/* backtrace.c: fills @report, if @text has a stack. */
+
+bool backtrace_read(struct report *report, const char *text);
+
+/* pasted.c: the kernel's release, or NULL. */
+
+char *find_release(struct span text);
 
 /* describe.c */
 

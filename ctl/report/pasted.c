@@ -8,6 +8,8 @@
 #include "report/unmail.h"
 
 #define REPORTS_MAX 16
+#define FOLLOWING_MAX 8192
+#define BACKTRACE_MAX 65536
 #define WINDOW_SIZE (1024 * 1024)
 /* A header nearer to the window's end than this may lack part of its report. */
 #define WINDOW_MARGIN (REPORT_BODY_MAX + 2 * REPORT_AFTERMATH_MAX)
@@ -36,7 +38,7 @@ static const char *const compat_entries[] = {
 	NULL,
 };
 
-static char *find_release(struct span text)
+char *find_release(struct span text)
 {
 	const char *word =
 		words_find(text, PATTERNS("%d.%d.%s #%d", "syzkaller #%d"));
@@ -104,6 +106,11 @@ static void take_report(struct pasted *pasted, const struct extent *extent,
 	bool weak;
 
 	report_describe(&report, extent);
+	if (report.kind == REPORT_INJECTION &&
+	    (!pasted->reports.n || window->weak_first)) {
+		strv_free(&pasted->injected);
+		strv_add_all(&pasted->injected, &report.stack);
+	}
 	weak = report.untitled || report.kind == REPORT_NO_MEMORY ||
 	       (loose && !report.stack.n);
 	if (!is_worth_keeping(pasted, &report, loose))
@@ -120,6 +127,8 @@ static void take_report(struct pasted *pasted, const struct extent *extent,
 	if (room != pasted->reports.v)
 		return;
 	window->weak_first = weak;
+	free(pasted->following);
+	pasted->following = xstrndup(extent->text.end, FOLLOWING_MAX);
 	free(pasted->kernel);
 	pasted->kernel = find_release(extent->text);
 	pasted->compat = is_compat(room, (struct span){ window->text.data,
@@ -150,6 +159,16 @@ static void scan_window(struct pasted *pasted, struct window *window,
 	buf_drop_front(&window->text, scanner.floor - text);
 }
 
+static void scan_last_window(struct pasted *pasted, struct window *window)
+{
+	__autofree char *head = xstrndup(buf_str(&window->text), BACKTRACE_MAX);
+	struct report backtrace;
+
+	scan_window(pasted, window, 0);
+	if (!pasted->reports.n && backtrace_read(&backtrace, head))
+		*vec_push(&pasted->reports) = backtrace;
+}
+
 int pasted_read(struct pasted *pasted, FILE *file, const char *name)
 {
 	struct unmail unmail = { .file = file };
@@ -163,7 +182,7 @@ int pasted_read(struct pasted *pasted, FILE *file, const char *name)
 	if (ferror(file))
 		err = fail_at(name, 0, "cannot read: %s", strerror(errno));
 	else
-		scan_window(pasted, &window, 0);
+		scan_last_window(pasted, &window);
 	buf_free(&window.text);
 	unmail_free(&unmail);
 	return err;
@@ -173,5 +192,7 @@ void pasted_free(struct pasted *pasted)
 {
 	report_list_free(&pasted->reports);
 	free(pasted->kernel);
+	strv_free(&pasted->injected);
+	free(pasted->following);
 	*pasted = (struct pasted){};
 }

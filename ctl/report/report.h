@@ -74,6 +74,12 @@ struct report_list {
 /* Appends the reports in @log, a kernel log with one message a line. */
 void reports_from_log(struct report_list *reports, const char *log);
 
+/* With no "PID:" line, a bare stack is a piece of some report, whose title is lost. */
+static inline bool report_is_piece(const struct report *report)
+{
+	return report->untitled && !report->pid;
+}
+
 /* The kernel lives on after @report, but its memory may be corrupt. */
 bool report_damages_kernel(const struct report *report);
 
@@ -102,14 +108,18 @@ void report_list_free(struct report_list *reports);
  * struct pasted - what a mail or a console log says
  * @reports: the first few with distinct titles, in order, except that a bare
  *	stack or a failed allocation gives up the first place to a real report.
- *	Notes of fault injection are left out.
+ *	Notes of fault injection are left out. With no other, a backtrace is one.
  * @kernel: the release that made the first one, or NULL
  * @compat: it came from a 32-bit process
+ * @injected: the stack of the last failure that was forced before it
+ * @following: some of the text after it, or NULL
  */
 struct pasted {
 	struct report_list reports;
 	char *kernel;
 	bool compat;
+	struct strv injected;
+	char *following;
 };
 
 /*

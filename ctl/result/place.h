@@ -49,6 +49,7 @@ struct sequel {
  * @index: that of the place
  * @bug: the first of @faults, with the @report and the @stack behind it
  * @has_bug: one of them is the scenario's own
+ * @is_wanted: @bug is what the search wishes for
  * @by_audit: only the audit showed it
  * @is_stuck: each of them is a task that outlasted the patience
  * @is_doubtful: a new guest has not given them again
@@ -69,6 +70,7 @@ struct trial {
 	char *report;
 	struct strv stack;
 	bool has_bug;
+	bool is_wanted;
 	bool by_audit;
 	bool is_stuck;
 	bool is_doubtful;
@@ -92,7 +94,9 @@ struct trial {
  * @failure: instead, what the call is made to return; may be NULL
  * @after: 0, or the number, from 1, of the place at which the step is parked. This
  *	one is then reached in the last step of the rival.
- * @aim: the higher, the nearer it is to the functions that the sweep aims at
+ * @steps: how many of the sequence's are taken, or 0 for all
+ * @near: while a sweep is planned, its nearness to the aim; see explore/aim.h
+ * @aim: 0 if the sweep does not aim at it. Each point doubles its share of the time.
  * @row_weight: from 1. The higher, the less its step and its rival promise.
  */
 struct place {
@@ -107,6 +111,8 @@ struct place {
 	size_t replaces;
 	char *failure;
 	size_t after;
+	size_t steps;
+	unsigned int near;
 	int aim;
 	enum place_weight weight;
 	int row_weight;

@@ -11,6 +11,9 @@ static int check_shard(const struct part *part)
 		return fail_at(
 			part->path, 0,
 			"not a shard of a run: it has no valid \"shard\", \"shards\" and \"total\"");
+	/* A review runs what its patch reaches, and says so only once it has finished. */
+	if (part->suite->is_aimed)
+		return 0;
 	wanted = own->total / own->shards +
 		 (own->shard <= own->total % own->shards);
 	if ((long long)count != wanted)
@@ -79,7 +82,10 @@ static int check_pair(const struct part *a, const struct part *b)
 	/* One that is no shard at all is told so. */
 	if (!ours->shards)
 		return 0;
-	if (check_number(a, b, "\"total\"", theirs->total, ours->total) ||
+	if (check_text(a, b, "the command",
+		       a->suite->is_aimed ? "review" : "run",
+		       b->suite->is_aimed ? "review" : "run") ||
+	    check_number(a, b, "\"total\"", theirs->total, ours->total) ||
 	    check_number(a, b, "\"shards\"", theirs->shards, ours->shards) ||
 	    check_kernels(a, b) ||
 	    check_text(a, b, "\"expect_bug\"",
@@ -117,4 +123,33 @@ int check_shards(const struct part *parts, size_t count)
 				"shard %lld/%lld is missing: only %zu were given",
 				shard, shards, count);
 	return 0;
+}
+
+static bool is_unreached(const struct aimed *aimed, const char *function)
+{
+	vec_for_each(unreached, &aimed->unreached)
+		if (streq(unreached->function, function))
+			return true;
+	return false;
+}
+
+void join_reviews(struct suite *whole, struct suite *part)
+{
+	struct aimed *aimed = &whole->aimed;
+
+	aimed->in_reach |= part->aimed.in_reach;
+	aimed->failed |= part->aimed.failed;
+	whole->search.seconds += part->search.seconds;
+	vec_for_each(finding, &part->search.findings)
+		*vec_push(&whole->search.findings) = take_over(finding);
+	vec_for_each(swept, &part->aimed.workloads)
+		*vec_push(&aimed->workloads) = take_over(swept);
+	vec_for_each(other, &part->aimed.others)
+		aimed_add_other(aimed, other->title, other->sequence,
+				other->why);
+	strv_for_each(function, &aimed->changed)
+		if (!is_unreached(&part->aimed, *function))
+			aimed_drop_unreached(aimed, *function);
+	for (int outcome = 0; outcome < PLACE_OUTCOMES; outcome++)
+		whole->search.counts[outcome] += part->search.counts[outcome];
 }

@@ -14,5 +14,7 @@ struct part {
 
 /* Reports the first that is repeated, unfinished, missing or from another run. */
 int check_shards(const struct part *parts, size_t count);
+/* Moves what the shard @part of a review has found and swept to @whole. */
+void join_reviews(struct suite *whole, struct suite *part);
 
 #endif

@@ -51,3 +51,17 @@ int verification_exit_status(const struct verification *verification)
 		return EXIT_CLEAN;
 	return verification->inconclusive ? EXIT_HARNESS : EXIT_KERNEL;
 }
+
+int aimed_exit_status(const struct suite *suite)
+{
+	const struct aimed *aimed = &suite->aimed;
+
+	if (aimed->is_reproduction ? aimed->reproduced :
+				     suite->search.findings.n)
+		return aimed->is_reproduction ? EXIT_CLEAN : EXIT_KERNEL;
+	if (aimed->failed)
+		return EXIT_HARNESS;
+	if (!aimed->in_reach)
+		return EXIT_SKIPPED;
+	return aimed->is_reproduction ? EXIT_KERNEL : EXIT_CLEAN;
+}

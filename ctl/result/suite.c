@@ -52,6 +52,21 @@ static const struct member suite_members[] = {
 	LIST_MEMBER(suite, search.places.all, place, ALWAYS,
 		    GIVEN(suite, is_search), .key = "places"),
 	MEMBER(suite, search.seconds, ALWAYS, GIVEN(suite, is_search)),
+	MEMBER(suite, aimed.title, ALWAYS, GIVEN(suite, aimed.is_reproduction)),
+	MEMBER(suite, aimed.reproduced, ALWAYS,
+	       GIVEN(suite, aimed.is_reproduction)),
+	MEMBER(suite, aimed.file, ALWAYS, GIVEN(suite, aimed.is_reproduction)),
+	MEMBER(suite, aimed.differences, ALWAYS,
+	       GIVEN(suite, aimed.is_reproduction)),
+	MEMBER(suite, aimed.changed, ALWAYS, GIVEN(suite, is_aimed)),
+	MEMBER(suite, aimed.in_reach, ALWAYS, GIVEN(suite, is_aimed)),
+	MEMBER(suite, aimed.failed, OPTIONAL),
+	LIST_MEMBER(suite, aimed.unreached, unreached, ALWAYS,
+		    GIVEN(suite, is_aimed)),
+	LIST_MEMBER(suite, aimed.others, sighting, ALWAYS,
+		    GIVEN(suite, is_aimed)),
+	LIST_MEMBER(suite, aimed.workloads, swept_workload, ALWAYS,
+		    GIVEN(suite, is_aimed)),
 };
 const struct codec suite_codec = CODEC(suite, AS_READ(suite));
 
@@ -78,6 +93,18 @@ void suite_add(struct suite *suite, struct result *result)
 	     at--)
 		*at = at[-1];
 	*at = result;
+}
+
+void suite_remove(struct suite *suite, struct result *result)
+{
+	struct result **at = suite->results.v;
+
+	while (*at != result)
+		at++;
+	for (; *at; at++)
+		*at = at[1];
+	suite->results.n--;
+	result_free(result);
 }
 
 bool suite_is_unfinished(const struct suite *suite)

@@ -3,7 +3,7 @@
 #ifndef RXERACE_SUITE_H
 #define RXERACE_SUITE_H
 
-#include "result/search.h"
+#include "result/aimed.h"
 
 #define RESULT_SCHEMA 1
 
@@ -70,6 +70,8 @@ struct suite {
 	struct verification verification;
 	bool is_search;
 	struct search search;
+	bool is_aimed;
+	struct aimed aimed;
 	char *as_read;
 };
 
@@ -91,6 +93,8 @@ void suite_cleanup(struct suite **suite);
 #define __autosuite __cleanup(suite_cleanup)
 /* Takes over @result, and keeps the order of positions. */
 void suite_add(struct suite *suite, struct result *result);
+/* Frees @result, which is one of its own. */
+void suite_remove(struct suite *suite, struct result *result);
 bool suite_is_unfinished(const struct suite *suite);
 
 /* stored.c: reports a file that is not a suite of results, and returns NULL. */
@@ -100,6 +104,7 @@ struct suite *suite_load(const char *path);
 int result_exit_status(const struct result *result, enum exit_mode mode);
 int suite_exit_status(const struct suite *suite, enum exit_mode mode);
 int verification_exit_status(const struct verification *verification);
+int aimed_exit_status(const struct suite *suite);
 /* The exit status for a failure of our own. */
 int harness_status(enum exit_mode mode);
 

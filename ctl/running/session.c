@@ -145,6 +145,8 @@ static int boot_for(struct session *session, const struct scenario *scenario)
 
 	strv_for_each(option, &scenario->boot)
 		buf_printf(&append, "%s ", *option);
+	if (session->skips_kmemleak && kernel_has_kmemleak(session->kernel))
+		buf_puts(&append, "kmemleak=off ");
 	buf_puts(&append, options.append ?: "");
 	options.append = buf_str(&append);
 	return machine_start(&session->machine, session->kernel, &options);
@@ -247,6 +249,7 @@ static const struct done_facts *take_run(struct session *session,
 		.warned = guest->warned || !session->kernel,
 	};
 	const struct done_facts *done;
+	double start = now();
 
 	message_queue(&session->machine.channel,
 		      &(struct message){ REQUEST_RUN, .run = run });
@@ -255,6 +258,7 @@ static const struct done_facts *take_run(struct session *session,
 	guest->runs++;
 	session->detectors = guest->detectors;
 	done = await_done(session, exchange, answer, true);
+	session->running = now() - start;
 	guest->keeps_devices = done && done->kept_devices;
 	if (done)
 		exchange_end_run(exchange, done);

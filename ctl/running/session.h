@@ -12,9 +12,11 @@
  * @payload: the archive of what the scenario needs, which @payload_key lists
  * @spent: why this kernel can take no more runs, or NULL
  * @starting: seconds that the first boot took
+ * @running: seconds that the latest run took, with no boot or audit
  * @auditing: seconds that audits have taken
  * @detectors: the set that the latest run's guest had
  * @max_gids: the size of the devices' GID tables, or 0 for each scenario's own
+ * @skips_kmemleak: new guests boot without it, which nearly doubles their speed
  */
 struct session {
 	const struct kernel *kernel;
@@ -26,9 +28,11 @@ struct session {
 	const char *spent;
 	bool started;
 	double starting;
+	double running;
 	double auditing;
 	unsigned int detectors;
 	int max_gids;
+	bool skips_kmemleak;
 };
 
 /* Ask for the stacks of waiting tasks, and for the calls that each step makes. */

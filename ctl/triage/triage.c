@@ -1,13 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
+/* From a report's clues to an aim, and to the scenarios that are for its bug. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
+#include "scenario/detector.h"
 #include "triage/triage.h"
 
-#define RECIPES "ctl/triage/recipes.txt"
-#define SEPARATORS " \t\n+()[]:,"
-
-asm(".section .rodata; recipes: .incbin \"" RECIPES "\"; .byte 0; .previous");
+/* Further out, another task's stack only says how it came into the kernel. */
+#define OTHER_FRAMES 4
+#define MAKER_FRAMES 3
+#define FAILURE_FRAMES 2
+#define FEW_WORKLOADS 12
 
 enum flavor report_flavor(const struct report *report)
 {
@@ -29,152 +33,165 @@ enum flavor report_flavor(const struct report *report)
 		return strstr(report->text, "KASAN") ? FLAVOR_KASAN :
 						       FLAVOR_STOCK;
 	default:
-		return FLAVOR_STOCK;
+		return detector_of_title(report->title) ? FLAVOR_KASAN :
+							  FLAVOR_STOCK;
 	}
 }
 
-static bool any_matches(const char *patterns, const struct strv *functions)
+const char *nearest_kernel(const char *release)
 {
-	__autostrv struct strv list = {};
+	char *dot;
+	long major = strtol(release ?: "", &dot, 10);
+	long version =
+		major * 100 + (*dot == '.' ? strtol(dot + 1, NULL, 10) : 0);
 
-	strv_split(&list, patterns, " ");
-	strv_for_each(pattern, &list)
-		strv_for_each(function, functions)
-			if (wildcard_match(*pattern, *function))
-				return true;
+	if (!major || version > 612)
+		return "newest";
+	return version > 601 ? "debian-6.12" : "debian-6.1";
+}
+
+static void add_known(struct strv *functions, const struct strv *known,
+		      const struct trail *trail, size_t limit)
+{
+	vec_for_each(clue, trail)
+		if (limit && set_has(known, clue->function)) {
+			strv_add_unique(functions, clue->function);
+			limit--;
+		}
+}
+
+/* The fault is in the first function that this kernel has, or in what that has inlined. */
+static void aim_at_fault(struct aim *aim, const struct strv *known,
+			 const struct clues *clues)
+{
+	enum aim_role role = AIM_FAULT;
+
+	vec_for_each(clue, &clues->fault) {
+		bool is_known = set_has(known, clue->function);
+
+		if (is_known || role == AIM_FAULT)
+			strv_add_unique(&aim->functions[role], clue->function);
+		if (!is_known || clue->inlined)
+			continue;
+		replace_text(&aim->root, clue->function);
+		role = AIM_PATH;
+	}
+	if (!aim->root)
+		strv_free(&aim->functions[AIM_FAULT]);
+}
+
+/* Every guest has the core's modules, and few workloads ask for any other. */
+static void hint_at_module(struct aim *aim, const struct catalogue *catalogue,
+			   const char *module)
+{
+	size_t users = 0;
+
+	vec_for_each(charted, &aim->atlas->functions)
+		if (streq(charted->module, module))
+			users = MAX(users,
+				    atlas_count_workloads(aim->atlas,
+							  charted->function));
+	vec_for_each(workload, &catalogue->workloads) {
+		__autostrv struct strv needed = {};
+
+		scenario_modules(*workload, &needed);
+		if (users && users <= FEW_WORKLOADS &&
+		    strv_has(&needed, module))
+			strv_add_unique(&aim->modules, module);
+	}
+}
+
+/* No trace has a sequence's clean-up, so a function there is known only by its module. */
+static void hint_at_modules(struct aim *aim, const struct catalogue *catalogue,
+			    const struct clues *clues)
+{
+	vec_for_each(clue, &clues->fault) {
+		const struct charted *function =
+			atlas_function(aim->atlas, clue->function);
+
+		if (function)
+			hint_at_module(aim, catalogue, function->module);
+	}
+	if (aim->modules.n)
+		return;
+	strv_for_each(module, &clues->modules)
+		hint_at_module(aim, catalogue, *module);
+}
+
+/* Any error in its module may have dropped what a leak's stack has allocated. */
+static void aim_at_leak(struct aim *aim, const struct strv *known,
+			const struct clues *clues)
+{
+	struct strv *makers = &aim->functions[AIM_MAKER];
+
+	add_known(makers, known, &clues->fault, MAKER_FRAMES);
+	if (makers->n)
+		strv_add(&aim->modules,
+			 atlas_function(aim->atlas, makers->v[0])->module);
+}
+
+void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
+		  const struct clues *clues)
+{
+	const struct strv *known = &catalogue->known;
+	struct strv *functions = aim->functions;
+
+	aim->atlas = &catalogue->atlas;
+	if (clues->kind == REPORT_LEAK)
+		aim_at_leak(aim, known, clues);
+	else
+		aim_at_fault(aim, known, clues);
+	add_known(&functions[AIM_MAKER], known, &clues->made, MAKER_FRAMES);
+	add_known(&functions[AIM_FAILURE], known, &clues->failed,
+		  FAILURE_FRAMES);
+	add_known(&functions[AIM_OTHER], known, &clues->freed, OTHER_FRAMES);
+	/* What RCU or a work item has freed, the task that queued it had given up. */
+	if (functions[AIM_OTHER].n < 2)
+		vec_for_each(other, &clues->others)
+			add_known(&functions[AIM_OTHER], known, other,
+				  OTHER_FRAMES);
+	hint_at_modules(aim, catalogue, clues);
+}
+
+/* Its report has the same stack, and a title that a "bug" line allows. */
+static bool has_stack(const struct scenario *scenario, const char *line,
+		      const struct clues *theirs, const struct strv *known)
+{
+	__autostrv struct strv stack = {};
+	__autoclues struct clues ours = {};
+
+	strv_split(&stack, line, " ");
+	clues_of_fault(&ours, theirs->title, NULL, &stack);
+	if (!*theirs->title || scenario_names_bug(scenario, theirs->title))
+		return stacks_agree(theirs, &ours, known, NULL);
+	vec_for_each(bug, &scenario->bugs) {
+		clues_free(&ours);
+		clues_of_fault(&ours, bug->title, NULL, &stack);
+		if (clues_agree(theirs, &ours, known, NULL))
+			return true;
+	}
 	return false;
 }
 
-/* The functions of all the report's stacks: each is followed by its offset. */
-static void list_functions(const struct report *report, struct strv *functions)
+/* With no stack on one side, there is only the title to go by. */
+static bool is_for(const struct scenario *scenario, const struct clues *clues,
+		   const struct strv *known, bool by_stack)
 {
-	for (const char *end = report->text; (end = strstr(end, "+0x"));
-	     end++) {
-		const char *start = end;
-
-		while (start > report->text && !strchr(SEPARATORS, start[-1]))
-			start--;
-		if (start - report->text < 2 || !skip_prefix(start - 2, "? "))
-			strv_addf(functions, "%.*s", (int)strcspn(start, ".+"),
-				  start);
-	}
+	if (!scenario->stacks.n || !clues->fault.n)
+		return !by_stack && scenario_names_bug(scenario, clues->title);
+	strv_for_each(line, &scenario->stacks)
+		if (by_stack && has_stack(scenario, *line, clues, known))
+			return true;
+	return false;
 }
 
-/* The index of the recipe's first line, or 0. */
-static size_t find_recipe(const struct strv *lines,
-			  const struct strv *functions)
+void matching_scenarios(struct scenario_list *list,
+			const struct catalogue *catalogue,
+			const struct clues *clues)
 {
-	strv_for_each(line, lines)
-		if (skip_prefix(*line, "frames ") &&
-		    any_matches(*line + strlen("frames "), functions))
-			return line - lines->v + 1;
-	return 0;
-}
-
-static void consider_racer(struct draft *draft, const char *rule,
-			   const struct strv *functions)
-{
-	const char *condition = strstr(rule, " if ");
-
-	rule += strspn(rule, " ");
-	if (!draft->with &&
-	    (!condition || any_matches(condition + 4, functions)))
-		draft->with = condition ? xstrndup(rule, condition - rule) :
-					  xstrdup(rule);
-}
-
-/* The bug as a kernel of ours would name it, if that can be told. */
-static void write_bug(struct buf *text, const struct report *report)
-{
-	enum flavor flavor = report_flavor(report);
-	const char *place = strstr(report->title, " in ");
-
-	if (report->untitled || report->kind == REPORT_KCSAN)
-		return;
-	if (report->kind == REPORT_KFENCE)
-		buf_printf(text, "bug     KASAN: *%s\n", place ?: "");
-	else if (flavor == FLAVOR_STOCK || skip_prefix(report->title, "K"))
-		buf_printf(text, "bug     %s\n", report->title);
-	else
-		buf_printf(text, "bug     %s: %s\n", flavor_names[flavor],
-			   report->title);
-}
-
-static void write_draft(struct draft *draft, const struct report *report,
-			char *const *line, const struct strv *functions,
-			const char *actors)
-{
-	struct buf text = {};
-	bool in_steps = false;
-
-	buf_puts(&text, "title   Drafted from a report\n");
-	write_bug(&text, report);
-	buf_printf(&text, "device  r0 192.0.2.1/24\n%s", actors);
-	for (; *line && !skip_prefix(*line, "frames "); line++) {
-		bool is_step = (*line)[strcspn(*line, ": ")] == ':';
-
-		if (skip_prefix(*line, "with ")) {
-			consider_racer(draft, *line + strlen("with "),
-				       functions);
-			continue;
-		}
-		buf_printf(&text, "%s%s\n", is_step && !in_steps ? "\n" : "",
-			   *line);
-		in_steps |= is_step;
-	}
-	free(draft->text);
-	draft->text = buf_take(&text);
-}
-
-void draft_make(struct draft *draft, const struct report *report, bool compat)
-{
-	__autoscenario struct scenario *parsed = NULL;
-	__autostrv struct strv functions = {};
-	__autostrv struct strv lines = {};
-	struct scenario_error error;
-	size_t start;
-
-	strv_split(&lines, recipes, "\n");
-	list_functions(report, &functions);
-	start = find_recipe(&lines, &report->stack) ?:
-			find_recipe(&lines, &functions);
-	if (!start)
-		return;
-	if (compat) {
-		write_draft(draft, report, lines.v + start, &functions,
-			    "actor   app 32-bit\n");
-		parsed = scenario_try("draft", draft->text, &error);
-		free(error.text);
-	}
-	/* Not every operation has a 32-bit form. */
-	if (!parsed)
-		write_draft(draft, report, lines.v + start, &functions, "");
-}
-
-void draft_free(struct draft *draft)
-{
-	free(draft->text);
-	free(draft->with);
-}
-
-/* Shared operations show that a scenario goes the way the report's stack did. */
-int match_score(const struct scenario *scenario, const struct report *report)
-{
-	__autoscenario struct scenario *drafted = NULL;
-	__cleanup(draft_free) struct draft draft = {};
-	int score = 1;
-
-	if (!scenario_names_bug(scenario, report->title))
-		return 0;
-	draft_make(&draft, report, false);
-	drafted = draft.text ? scenario_parse("draft", draft.text) : NULL;
-	for (size_t i = 0; drafted && i < drafted->steps.n; i++) {
-		vec_for_each(step, &scenario->steps) {
-			if (step->op == drafted->steps.v[i].op) {
-				score++;
-				break;
-			}
-		}
-	}
-	return score;
+	for (int by_stack = 1; by_stack >= 0; by_stack--)
+		vec_for_each(scenario, &catalogue->scenarios)
+			if (is_for(*scenario, clues, &catalogue->known,
+				   by_stack))
+				*vec_push(list) = *scenario;
 }

@@ -67,8 +67,10 @@ static __noreturn void supervise(const struct command *command, int out,
 	if (pid)
 		_exit(pid < 0 ? 127 : wait_status(pid));
 
-	dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-	dup2(out, STDOUT_FILENO);
+	dup2(command->from ? *command->from :
+			     open("/dev/null", O_RDONLY | O_CLOEXEC),
+	     STDIN_FILENO);
+	dup2(command->to ? *command->to : out, STDOUT_FILENO);
 	dup2(errors, STDERR_FILENO);
 	/* The output is parsed, and a parent make's flags are not meant for it. */
 	setenv("LC_ALL", "C", 1);

@@ -15,6 +15,8 @@
  * @output: gets its standard output, or NULL
  * @doing: what to show while it runs and when it fails, or NULL to be silent
  * @with_errors: @output gets its standard error as well
+ * @from: a descriptor for its standard input, or NULL
+ * @to: one for its standard output instead of @output, or NULL
  */
 struct command {
 	const char *const *argv;
@@ -22,6 +24,8 @@ struct command {
 	struct buf *output;
 	const char *doing;
 	bool with_errors;
+	const int *from;
+	const int *to;
 };
 
 /* Returns 0 if it exits with 0. */

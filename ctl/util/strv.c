@@ -106,6 +106,28 @@ void strv_sort(struct strv *list)
 		qsort(list->v, list->n, sizeof(*list->v), compare_strings);
 }
 
+void strv_make_set(struct strv *list)
+{
+	size_t kept = 0;
+
+	strv_sort(list);
+	strv_for_each(item, list) {
+		char *text = take_over(item);
+
+		if (kept && streq(text, list->v[kept - 1]))
+			free(text);
+		else
+			list->v[kept++] = text;
+	}
+	list->n = kept;
+}
+
+bool set_has(const struct strv *set, const char *text)
+{
+	return set->n &&
+	       bsearch(&text, set->v, set->n, sizeof(*set->v), compare_strings);
+}
+
 void strv_free(struct strv *list)
 {
 	strv_for_each(text, list)

@@ -128,6 +128,9 @@ bool strv_has(const struct strv *list, const char *text);
 bool strv_equal(const struct strv *one, const struct strv *other);
 char *strv_join(const struct strv *list, const char *separator);
 void strv_sort(struct strv *list);
+/* Sorts it, and drops what is there twice. set_has() is quick on such a list. */
+void strv_make_set(struct strv *list);
+bool set_has(const struct strv *set, const char *text);
 void strv_free(struct strv *list);
 #define __autostrv __cleanup(strv_free)
 #define strv_for_each(text, list) vec_for_each(text, list)

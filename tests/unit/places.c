@@ -37,9 +37,9 @@ static void assert_places(const char *calls, const char *wanted)
 		buf_printf(&found, "%s%s%s%s%s\n", place->worker ? "w " : "",
 			   text, place->failure ? " fail " : "",
 			   place->failure ?: "",
-			   place->aim == AIM_IN ? " (in)" :
-			   place->aim		? " (under)" :
-						  "");
+			   place->near & NEAR_IN(AIM_FAULT) ? " (in)" :
+			   place->near			    ? " (under)" :
+							      "");
 	}
 	assert_string_equal(buf_str(&found), wanted);
 }
@@ -177,7 +177,7 @@ static void only_what_can_fail_is_failed(void **state)
 
 static void an_aim_marks_what_is_in_and_under_it(void **state)
 {
-	rules.aim = &(struct strv){ (char *[]){ "f" }, 1 };
+	rules.aim = &(struct aim){ { { (char *[]){ "f" }, 1 } } };
 	assert_places(ACTOR "m:f m:g 1\n" ACTOR "m:a m:f 2\n" ACTOR
 			    "m:b m:a 3\n" ACTOR "m:h m:g 4\n",
 		      "m:f from m:g hit 1 (in)\nm:a from m:f hit 1 (in)\n"

@@ -118,7 +118,7 @@ static void the_search_closes_in_on_a_turn(void **state)
 	bool is_again;
 
 	add_row(&places, 1);
-	agenda = agenda_new(&places, true);
+	agenda = agenda_new(&places, true, PART_ALL);
 	while (try_next(agenda, 377) != 377)
 		tries++;
 	assert_in_range(tries, 1, ROW / 10);
@@ -135,9 +135,9 @@ static void an_aimed_place_goes_first(void **state)
 
 	add_row(&places, 1);
 	add_row(&places, 100);
-	places.all.v[123].aim = AIM_UNDER;
-	places.all.v[1800].aim = AIM_IN;
-	agenda = agenda_new(&places, true);
+	places.all.v[123].aim = 1;
+	places.all.v[1800].aim = 10;
+	agenda = agenda_new(&places, true, PART_ALL);
 	assert_int_equal(try_next(agenda, 0), 1800);
 	assert_int_equal(try_next(agenda, 0), 123);
 	free_both(agenda, &places);
@@ -151,7 +151,7 @@ static void rows_share_the_time_by_their_weights(void **state)
 
 	add_row(&places, 1);
 	add_row(&places, 3);
-	agenda = agenda_new(&places, true);
+	agenda = agenda_new(&places, true, PART_ALL);
 	for (int i = 0; i < 100; i++)
 		in_first += try_next(agenda, 0) < ROW;
 	assert_in_range(in_first, 74, 76);
@@ -166,7 +166,7 @@ static void a_place_that_is_put_back_comes_last(void **state)
 	size_t index;
 
 	add_row(&places, 1);
-	agenda = agenda_new(&places, false);
+	agenda = agenda_new(&places, false, PART_ALL);
 	assert_true(agenda_take(agenda, &index, &is_again));
 	agenda_return(agenda, index, false);
 	for (size_t i = 1; i < ROW; i++)

@@ -9,6 +9,7 @@
 #include "vm/kernel/config.h"
 #include "vm/kernel/debian.h"
 #include "vm/kernel/kernel.h"
+#include "vm/kernel/series.h"
 #include "vm/kernel/tree.h"
 
 static bool has(const char *dir, const char *name)
@@ -104,10 +105,9 @@ static int find_source(struct kernel *kernel,
 
 	kernel->name = xstrdup(options->name);
 	if (debian_knows(options->name))
-		return find_debian_source(
-			kernel, debian_has_image(options->name) &&
-					options->flavor <= FLAVOR_STOCK &&
-					!options->config);
+		return find_debian_source(kernel, kernel_has_image(options) &&
+							  options->flavor <=
+								  FLAVOR_STOCK);
 	kernel->package = xstrdup("");
 	kernel->source = realpath(
 		is_source_tree(options->name) ? options->name : link, NULL);
@@ -245,6 +245,65 @@ enum patch_result kernel_try_patch(const struct kernel_options *options,
 
 	strv_add(&kernel->patches, patch);
 	return prepare_source(kernel, options, status);
+}
+
+/* A file of that name comes first. */
+static int add_fix(struct strv *paths, const char *source, const char *fix)
+{
+	__autofree char *name = xasprintf("%s.patch", base_name(fix));
+	__autobuf struct buf text = {};
+	__autofree char *path = NULL;
+
+	if (file_exists(fix) || !has(source, ".git") ||
+	    capture(ARGV("git", "-C", source, "format-patch", "-1", "--stdout",
+			 "--end-of-options", fix),
+		    &text)) {
+		strv_add(paths, fix);
+		return 0;
+	}
+	path = series_keep(name, &text);
+	if (path)
+		strv_add(paths, path);
+	return path ? 0 : -1;
+}
+
+char *kernel_write_unfix(const struct kernel_options *options,
+			 const struct strv *patches, const struct strv *fixes,
+			 int *status)
+{
+	__autokernel struct kernel *kernel = xzalloc(sizeof(*kernel));
+	__autofree char *name = xasprintf("revert-%s", base_name(fixes->v[0]));
+	__autostrv struct strv paths = {};
+	__autobuf struct buf diff = {};
+	enum patch_result result;
+	char *path;
+
+	strv_add_all(&kernel->patches, patches);
+	if (prepare_source(kernel, options, status) != PATCH_APPLIED)
+		return NULL;
+	*status = EXIT_HARNESS;
+	strv_for_each(fix, fixes)
+		if (add_fix(&paths, kernel->source, *fix))
+			return NULL;
+	result =
+		overlay_revert(&diff, kernel->source, &kernel->overlay, &paths);
+	if (result == PATCH_REFUSED)
+		*status = EXIT_USAGE;
+	path = result == PATCH_APPLIED ? series_keep(name, &diff) : NULL;
+	if (path)
+		*status = 0;
+	return path;
+}
+
+bool kernel_has_image(const struct kernel_options *options)
+{
+	return debian_knows(options->name) && debian_has_image(options->name) &&
+	       !options->config;
+}
+
+bool kernel_has_kmemleak(const struct kernel *kernel)
+{
+	return config_value(buf_str(&kernel->config), "DEBUG_KMEMLEAK");
 }
 
 void kernel_free(struct kernel *kernel)

@@ -77,8 +77,18 @@ struct kernel *kernel_get(const struct kernel_options *options,
 /* Builds nothing. Sets @status to 0, or as kernel_get() would on failure. */
 enum patch_result kernel_try_patch(const struct kernel_options *options,
 				   const char *patch, int *status);
+/*
+ * A patch in the cache that takes @fixes out of the source with @patches, or NULL with a
+ * @status. A fix may also be a commit of the source's. Caller frees.
+ */
+char *kernel_write_unfix(const struct kernel_options *options,
+			 const struct strv *patches, const struct strv *fixes,
+			 int *status);
+/* Its stock flavor is Debian's own build. */
+bool kernel_has_image(const struct kernel_options *options);
 /* The flavor that @options give, if they leave no choice; otherwise NONE. */
 int kernel_fixed_flavor(const struct kernel_options *options);
+bool kernel_has_kmemleak(const struct kernel *kernel);
 void kernel_free(struct kernel *kernel);
 void kernel_cleanup(struct kernel **kernel);
 #define __autokernel __cleanup(kernel_cleanup)

@@ -6,20 +6,20 @@
 #include "util/spawn.h"
 #include "vm/kernel/cache.h"
 #include "vm/kernel/patch.h"
+#include "vm/kernel/series.h"
 
-#define MAX_PATCH_BYTES (64 << 20)
-
-struct patch {
-	const char *path;
-	struct buf text;
-	int strip;
-};
-
-/* @refused: the failure was a patch's own. */
+/*
+ * struct series - diffs on their way into an overlay
+ * @base: what is applied to @source already
+ * @is_reversed: they are taken out, the last first
+ * @refused: the failure was a patch's own
+ */
 struct series {
 	const char *source;
+	const struct overlay *base;
+	bool is_reversed;
 	const struct strv *files;
-	VEC(struct patch) patches;
+	struct diffs diffs;
 	bool refused;
 };
 
@@ -106,7 +106,7 @@ int patch_files(const char *name, const char *text, int strip,
 }
 
 /* Paths usually have one more component, such as git's "a/", but need not. */
-static int choose_strip(const char *source, const struct patch *patch)
+static int choose_strip(const char *source, const struct diff *patch)
 {
 	const char *header = strstr(patch->text.data, "+++ ");
 	__autofree char *top = NULL;
@@ -118,59 +118,76 @@ static int choose_strip(const char *source, const struct patch *patch)
 	return header[4] == '/' || !file_exists(top);
 }
 
-static int apply(struct series *series, const char *dir,
-		 const struct patch *patch)
+char *overlay_path(const struct overlay *overlay, const char *source,
+		   const char *file)
 {
+	return xasprintf(
+		"%s/%s",
+		strv_has(&overlay->files, file) ? overlay->dir : source, file);
+}
+
+/*
+ * git takes hunks with any context, as "git diff -W" writes them, and changes nothing if
+ * it fails. patch takes what mail has frayed, and shows the hunk that does not fit. The
+ * lines around an old fix have often changed, and the proof shows if it came out wrong.
+ */
+static int apply(struct series *series, const char *dir,
+		 const struct diff *diff)
+{
+	const char *strip = choose_strip(series->source, diff) ? "-p1" : "-p0";
+	bool is_reversed = series->is_reversed;
 	__autofree char *copy = xasprintf("%s/.patch", dir);
 	__autofree char *rejects = xasprintf("%s/.rejects", dir);
 	__autobuf struct buf output = {};
-	struct command command = {
-		.argv = ARGV("patch", patch->strip ? "-p1" : "-p0", "--batch",
-			     "--forward", "--fuzz=0", "--no-backup-if-mismatch",
-			     "--reject-file", rejects, "--input", copy),
+	struct command git = {
+		.argv = ARGV("git", "--git-dir=/dev/null", "apply", strip,
+			     "--whitespace=nowarn", "--no-ignore-whitespace",
+			     is_reversed ? "--reverse" : "--no-reverse", copy),
+		.dir = dir,
+	};
+	struct command patch = {
+		.argv = ARGV("patch", strip,
+			     is_reversed ? "--force" : "--batch",
+			     is_reversed ? "--reverse" : "--forward",
+			     is_reversed ? "--fuzz=2" : "--fuzz=0",
+			     "--no-backup-if-mismatch", "--reject-file",
+			     rejects, "--input", copy),
 		.dir = dir,
 		.output = &output,
 		.with_errors = true,
 	};
 
-	if (write_text(copy, patch->text.data))
+	if (write_text(copy, diff->text.data))
 		return -1;
-	if (!command_run(&command))
+	if (!command_run(&git) || !command_run(&patch))
 		return remove_tree(copy);
 	series->refused = true;
 	try_read_file(rejects, &output);
-	return fail_at(patch->path, 0, "does not apply to this kernel:\n%s",
+	return fail_at(diff->path, 0, "%s this kernel:\n%s",
+		       is_reversed ? "cannot be taken out of" :
+				     "does not apply to",
 		       buf_str(&output));
 }
 
 static int fill_overlay(const char *dir, void *data)
 {
 	struct series *series = data;
+	size_t count = series->diffs.n;
 
 	strv_for_each(file, series->files) {
 		__autofree char *from =
-			xasprintf("%s/%s", series->source, *file);
+			overlay_path(series->base, series->source, *file);
 		__autofree char *to = xasprintf("%s/%s", dir, *file);
 
 		if (file_exists(from) && copy_file(from, to))
 			return -1;
 	}
-	vec_for_each(patch, &series->patches)
-		if (apply(series, dir, patch))
+	for (size_t i = 0; i < count; i++)
+		if (apply(series, dir,
+			  &series->diffs
+				   .v[series->is_reversed ? count - 1 - i : i]))
 			return -1;
 	return 0;
-}
-
-static int read_patch(struct patch *patch, const char *source,
-		      struct strv *files)
-{
-	if (read_text_file(patch->path, MAX_PATCH_BYTES, &patch->text))
-		return -1;
-	/* Editors drop the last newline, and patch then refuses the hunk. */
-	if (!ends_with(patch->text.data, "\n"))
-		buf_puts(&patch->text, "\n");
-	patch->strip = choose_strip(source, patch);
-	return patch_files(patch->path, patch->text.data, patch->strip, files);
 }
 
 static void key_add_files(struct buf *key, const char *dir,
@@ -184,21 +201,28 @@ static void key_add_files(struct buf *key, const char *dir,
 	}
 }
 
-static int apply_series(struct overlay *overlay, struct series *series)
+static int apply_series(struct overlay *overlay, struct series *series,
+			const struct strv *paths)
 {
 	__autobuf struct buf inputs = {};
 	__autobuf struct buf result = {};
 	__autofree char *hash = NULL;
 
-	vec_for_each(patch, &series->patches) {
-		if (read_patch(patch, series->source, &overlay->files)) {
-			series->refused = true;
+	series->refused = true;
+	if (series_read(&series->diffs, paths))
+		return -1;
+	vec_for_each(diff, &series->diffs) {
+		if (patch_files(diff->path, diff->text.data,
+				choose_strip(series->source, diff),
+				&overlay->files))
 			return -1;
-		}
-		key_add(&inputs, patch->text.data);
+		key_add(&inputs, diff->text.data);
 	}
+	series->refused = false;
 	strv_sort(&overlay->files);
 	key_add_files(&inputs, series->source, &overlay->files);
+	if (series->is_reversed)
+		buf_printf(&inputs, "out of %s", series->base->id);
 	hash = key_hash(&inputs);
 	overlay->dir = cache_path("patched/%s", hash);
 	if (cache_make(overlay->dir, fill_overlay, series))
@@ -208,25 +232,61 @@ static int apply_series(struct overlay *overlay, struct series *series)
 	return 0;
 }
 
-enum patch_result overlay_make(struct overlay *overlay, const char *source,
-			       const struct strv *patches)
+static enum patch_result make_overlay(struct overlay *overlay,
+				      struct series series,
+				      const struct strv *paths)
 {
-	struct series series = { .source = source, .files = &overlay->files };
 	int err;
 
-	if (!patches->n) {
-		overlay->id = xstrdup("");
-		return PATCH_APPLIED;
-	}
-	strv_for_each(path, patches)
-		vec_push(&series.patches)->path = *path;
-	err = apply_series(overlay, &series);
-	vec_for_each(patch, &series.patches)
-		buf_free(&patch->text);
-	free(series.patches.v);
+	series.files = &overlay->files;
+	err = apply_series(overlay, &series, paths);
+	diffs_free(&series.diffs);
 	if (!err)
 		return PATCH_APPLIED;
 	return series.refused ? PATCH_REFUSED : PATCH_UNTRIED;
+}
+
+enum patch_result overlay_make(struct overlay *overlay, const char *source,
+			       const struct strv *patches)
+{
+	if (patches->n)
+		return make_overlay(
+			overlay, (struct series){ source, &(struct overlay){} },
+			patches);
+	overlay->id = xstrdup("");
+	return PATCH_APPLIED;
+}
+
+/* diff's status only says that they differ. */
+static void put_difference(struct buf *diff, const char *file, const char *old,
+			   const char *new)
+{
+	__autofree char *from = xasprintf("a/%s", file);
+	__autofree char *to = xasprintf("b/%s", file);
+
+	capture(ARGV("diff", "-uN", "--label",
+		     file_exists(old) ? from : "/dev/null", "--label",
+		     file_exists(new) ? to : "/dev/null", old, new),
+		diff);
+}
+
+enum patch_result overlay_revert(struct buf *diff, const char *source,
+				 const struct overlay *base,
+				 const struct strv *fixes)
+{
+	__cleanup(overlay_free) struct overlay unfixed = {};
+	enum patch_result result = make_overlay(
+		&unfixed, (struct series){ source, base, true }, fixes);
+
+	for (size_t i = 0; result == PATCH_APPLIED && i < unfixed.files.n;
+	     i++) {
+		const char *file = unfixed.files.v[i];
+		__autofree char *old = overlay_path(base, source, file);
+		__autofree char *new = overlay_path(&unfixed, source, file);
+
+		put_difference(diff, file, old, new);
+	}
+	return result;
 }
 
 void overlay_free(struct overlay *overlay)

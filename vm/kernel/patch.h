@@ -30,6 +30,13 @@ enum patch_result {
 /* Reports its failure. A patch that does not apply is shown with its hunk. */
 enum patch_result overlay_make(struct overlay *overlay, const char *source,
 			       const struct strv *patches);
+/* Appends the diff that takes @fixes out of @source with the overlay @base. */
+enum patch_result overlay_revert(struct buf *diff, const char *source,
+				 const struct overlay *base,
+				 const struct strv *fixes);
+/* Where @file is to be read. Caller frees. */
+char *overlay_path(const struct overlay *overlay, const char *source,
+		   const char *file);
 void overlay_free(struct overlay *overlay);
 
 /* Appends the paths that a diff touches, less their first @strip components. */

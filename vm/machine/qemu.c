@@ -77,9 +77,7 @@ unsigned int qemu_memory_mb(const struct kernel *kernel)
 /* Detectors that are built in, but off until the command line asks. */
 static const char *detector_options(const struct kernel *kernel)
 {
-	return config_value(buf_str(&kernel->config), "DEBUG_KMEMLEAK") ?
-		       " kmemleak=on" :
-		       "";
+	return kernel_has_kmemleak(kernel) ? " kmemleak=on" : "";
 }
 
 /* Without ACPI, the firmware lists only one CPU of each socket. */

@@ -1,0 +1,408 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The leads take turns. A turn costs a new guest, and a lead's first costs a trace too,
+ * so the best lead has several before the fifth has any.
+ */
+#include <math.h>
+#include <stdlib.h>
+
+#include "campaign/campaign.h"
+#include "scenario/kconfig.h"
+
+#define TURN_SECONDS 20.0
+/* Under emulation, a sanitizer makes each run about ten times as long. */
+#define QUICK_TURN_SECONDS 12.0
+/* With LEAKS_ON_ERRORS, every so many turns are for the errors. */
+#define ERRORS_TURN 3
+
+struct session campaign_session(const struct campaign *campaign,
+				const struct kernel *kernel)
+{
+	return (struct session){
+		.kernel = kernel,
+		.options = campaign->machine,
+		.skips_kmemleak = campaign->leaks != LEAKS_ALWAYS,
+	};
+}
+
+int campaign_equip(struct campaign *campaign, struct kernel *kernel,
+		   const struct scenario *sequence)
+{
+	__autostrv struct strv modules = {};
+	double start = now();
+	int err;
+
+	scenario_modules(sequence, &modules);
+	err = modules_add(kernel, &modules);
+	campaign->deadline += now() - start;
+	return err;
+}
+
+struct lead *campaign_add(struct campaign *campaign,
+			  const struct scenario *sequence, double share)
+{
+	struct lead *lead = xzalloc(sizeof(*lead));
+
+	lead->share = share;
+	lead->exploration = (struct exploration){
+		.scenario = sequence,
+		.session = campaign_session(campaign, campaign->kernel),
+		.wish = campaign->wish,
+		.long_patience = campaign->long_patience,
+	};
+	*vec_push(&campaign->leads) = lead;
+	return lead;
+}
+
+/* NULL if there is none. */
+static struct kernel *tracer_of(const struct campaign *campaign)
+{
+	return config_value(buf_str(&campaign->kernel->config),
+			    "DYNAMIC_FTRACE") ?
+		       campaign->kernel :
+		       campaign->tracer;
+}
+
+/* The tracer takes seconds to start, so its guest is kept. */
+static struct run *trace(struct campaign *campaign,
+			 const struct scenario *sequence)
+{
+	struct kernel *tracer = tracer_of(campaign);
+	struct run *run;
+
+	if (!tracer || campaign_equip(campaign, tracer, sequence))
+		return NULL;
+	if (!campaign->tracing.kernel)
+		campaign->tracing = campaign_session(campaign, tracer);
+	progress("tracing %s", sequence->name);
+	campaign->tracing.max_gids = SWEEP_GIDS;
+	run = session_run(&campaign->tracing, sequence, RUN_TRACE);
+	if (run->verdict != VERDICT_CLEAN)
+		session_drop_guest(&campaign->tracing);
+	return run;
+}
+
+static void chart_workload(struct campaign *campaign, struct atlas *atlas,
+			   const struct scenario *workload)
+{
+	__autorun struct run *run = trace(campaign, workload);
+	struct reach *reach = run ? reach_of_run(workload, run) : NULL;
+
+	if (reach)
+		atlas_add_reach(atlas, COLUMN_WORKLOAD, workload, reach);
+	codec_free(&reach_codec, reach);
+}
+
+/* The later workloads mostly repeat the earlier ones, so the rank counts too. */
+void campaign_add_workloads(struct campaign *campaign,
+			    struct catalogue *catalogue)
+{
+	__cleanup(scenarios_forget) struct scenario_list ranked = {};
+	struct atlas *atlas = &catalogue->atlas;
+	double best = 0;
+
+	vec_for_each(workload, &catalogue->workloads)
+		if (atlas_sequence(atlas, COLUMN_WORKLOAD, *workload) == NONE)
+			chart_workload(campaign, atlas, *workload);
+	workloads_for(&ranked, catalogue, campaign->aim);
+	vec_for_each(workload, &ranked) {
+		double score = aim_of_sequence(campaign->aim, COLUMN_WORKLOAD,
+					       *workload);
+
+		best = best ?: score;
+		campaign_add(campaign, *workload,
+			     score / best /
+				     (double)(1 + (workload - ranked.v)));
+	}
+}
+
+static void note_plain_run(struct campaign *campaign, struct lead *lead,
+			   const struct run *run)
+{
+	lead->is_skipped |= run->verdict == VERDICT_SKIPPED;
+	campaign->has_run |= run->verdict != VERDICT_ERROR;
+	if (run->verdict == VERDICT_ERROR || lead->is_skipped)
+		progress("%s: %s", lead->exploration.scenario->name,
+			 run_first_problem(run));
+	if (lead->plain.bug)
+		return;
+	trial_clear(&lead->plain);
+	lead->plain = find_trouble(&lead->exploration, run);
+	lead->plain.found_at = now() - campaign->start;
+	strv_add_all(&lead->exploration.passed_over,
+		     lead->plain.is_wanted ? &(struct strv){} :
+					     &lead->plain.faults);
+}
+
+static void note_reach(struct campaign *campaign,
+		       const struct scenario *sequence, const struct run *run)
+{
+	struct reach *reach = reach_of_run(sequence, run);
+
+	strv_for_each(function, campaign->watched)
+		if (reach_has(reach, *function))
+			strv_add_unique(&campaign->reached, *function);
+	codec_free(&reach_codec, reach);
+}
+
+/* A trace has no audit, and may be of another kernel. */
+static void begin(struct campaign *campaign, struct lead *lead)
+{
+	struct exploration *exploration = &lead->exploration;
+	const struct scenario *sequence = exploration->scenario;
+	const struct plan plan = { true, true, campaign->aim, true };
+	__autorun struct run *traced = NULL;
+	__autorun struct run *plain = NULL;
+
+	lead->is_skipped = campaign_equip(campaign, campaign->kernel, sequence);
+	if (lead->is_skipped)
+		return;
+	if (aim_is_set(campaign->aim))
+		traced = trace(campaign, sequence);
+	if (!traced || tracer_of(campaign) != campaign->kernel ||
+	    campaign->leaks == LEAKS_ALWAYS)
+		plain = session_run(&exploration->session, sequence, RUN_AUDIT);
+	note_plain_run(campaign, lead, plain ?: traced);
+	if (!traced)
+		return;
+	note_reach(campaign, sequence, traced);
+	plan_places(exploration, &plan, traced);
+	if (campaign->shards > 1)
+		plan_shard(&exploration->places, campaign->shard,
+			   campaign->shards);
+}
+
+static double turn_seconds(const struct campaign *campaign)
+{
+	return campaign->kernel->flavor == FLAVOR_STOCK ? QUICK_TURN_SECONDS :
+							  TURN_SECONDS;
+}
+
+/* A task that is stuck for one second is stuck for three, unless its steps are known to wait. */
+static bool is_patient(const struct scenario *sequence)
+{
+	return sequence->patience != DEFAULT_PATIENCE ||
+	       scenario_flags(sequence) & OP_SLEEPS;
+}
+
+static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)
+{
+	struct exploration *exploration = &lead->exploration;
+	struct sweep sweep = {
+		.exploration = exploration,
+		.start = campaign->start,
+		.workers = campaign->jobs,
+		.deadline = fmin(campaign->deadline,
+				 now() + turn_seconds(campaign)),
+		.stop = STOP_AT_FINDING,
+	};
+
+	if (campaign->leaks == LEAKS_ON_ERRORS &&
+	    kernel_has_kmemleak(campaign->kernel)) {
+		sweep.part = lead->turns % ERRORS_TURN == 1 ? PART_ERRORS :
+							      PART_RACES;
+		exploration->session.skips_kmemleak = sweep.part == PART_RACES;
+	}
+	/* kmemleak's audit is most of a turn by itself. */
+	if (kernel_has_kmemleak(campaign->kernel) &&
+	    !exploration->session.skips_kmemleak)
+		sweep.deadline =
+			fmin(campaign->deadline, sweep.deadline + TURN_SECONDS);
+	exploration->session.max_gids = SWEEP_GIDS;
+	exploration->patience = is_patient(exploration->scenario) ? 0 : 1;
+	if (now() < sweep.deadline)
+		sweep_best_first(&sweep);
+	exploration->patience = 0;
+	exploration->session.max_gids = 0;
+}
+
+static size_t count_untried(const struct lead *lead, bool counts_hasty)
+{
+	size_t count = 0;
+
+	vec_for_each(place, &lead->exploration.places.all)
+		count += place->trial.outcome == PLACE_UNTRIED &&
+			 (counts_hasty || !place->trial.ending);
+	return count;
+}
+
+/* KMSAN's reports seldom need a race. */
+static void take_turn(struct campaign *campaign, struct lead *lead)
+{
+	int altering_turn = campaign->kernel->flavor != FLAVOR_KMSAN;
+	double start = now(), deadline = campaign->deadline;
+	size_t leads = campaign->leads.n;
+
+	if (!lead->turns)
+		begin(campaign, lead);
+	else
+		progress("going on with %s", lead->exploration.scenario->name);
+	if (!lead->is_skipped && !lead->plain.is_wanted) {
+		if (lead->turns == altering_turn && aim_is_set(campaign->aim))
+			try_alterations(campaign, lead);
+		if (campaign->leads.n == leads && count_untried(lead, true))
+			sweep_for_a_turn(campaign, lead);
+	}
+	session_end(&lead->exploration.session);
+	lead->is_spent =
+		lead->is_skipped || !aim_is_set(campaign->aim) ||
+		(lead->turns >= altering_turn && !count_untried(lead, true));
+	lead->seconds += now() - start - (campaign->deadline - deadline);
+	lead->turns++;
+}
+
+static struct lead *next_lead(const struct campaign *campaign)
+{
+	struct lead *best = NULL;
+	double least = INFINITY;
+
+	vec_for_each(lead, &campaign->leads) {
+		double cost = ((*lead)->seconds + turn_seconds(campaign)) /
+			      (*lead)->share;
+
+		if (!(*lead)->is_spent && cost < least) {
+			least = cost;
+			best = *lead;
+		}
+	}
+	return best;
+}
+
+/* A doubtful trial needs the runs before it, so no scenario could give it. */
+static bool find_catch(const struct campaign *campaign, struct catch *catch)
+{
+	vec_for_each(at, &campaign->leads) {
+		struct lead *lead = *at;
+
+		*catch = (struct catch){ lead, NULL, &lead->plain };
+		if (lead->plain.is_wanted)
+			return true;
+		vec_for_each(place, &lead->exploration.places.all) {
+			*catch = (struct catch){ lead, place, &place->trial };
+			if (place->trial.is_wanted && !place->trial.is_doubtful)
+				return true;
+		}
+	}
+	return false;
+}
+
+bool campaign_next(struct campaign *campaign, struct catch *catch)
+{
+	while (!find_catch(campaign, catch)) {
+		struct lead *lead = next_lead(campaign);
+
+		if (!lead || now() > campaign->deadline)
+			return false;
+		take_turn(campaign, lead);
+	}
+	return true;
+}
+
+bool campaign_outwait(struct catch *catch)
+{
+	struct exploration *exploration = &catch->lead->exploration;
+
+	if (catch->trial->is_stuck && catch->place)
+		check_hangs(exploration);
+	else if (catch->trial->is_stuck)
+		check_plain_hang(exploration, catch->trial);
+	session_end(&exploration->session);
+	return catch->trial->is_wanted;
+}
+
+void drop_last_finding(struct suite *suite)
+{
+	struct search *search = &suite->search;
+	struct finding *finding = &search->findings.v[--search->findings.n];
+
+	if (finding->result)
+		suite_remove(suite, finding->result);
+	codec_clear(&finding_codec, finding);
+}
+
+struct finding *campaign_write(struct campaign *campaign,
+			       const struct catch *catch, struct suite *suite)
+{
+	struct exploration *exploration = &catch->lead->exploration;
+	struct finding *finding;
+
+	/* Another guest may be booted for it than for the latest turn. */
+	if (catch->trial->by_audit && campaign->leaks != LEAKS_NEVER)
+		exploration->session.skips_kmemleak = false;
+	if (catch->place)
+		add_wanted_finding(exploration, catch->trial->bug,
+				   campaign->repeat, suite);
+	else
+		add_plain_finding(exploration, catch->trial, campaign->repeat,
+				  suite);
+	session_end(&exploration->session);
+	finding = &suite->search.findings.v[suite->search.findings.n - 1];
+	if (finding->reproduced)
+		return finding;
+	aimed_add_other(&suite->aimed, finding->title,
+			exploration->scenario->name, DISMISSAL_UNCONFIRMED);
+	drop_last_finding(suite);
+	return NULL;
+}
+
+void campaign_release(const struct catch *catch)
+{
+	struct exploration *exploration = &catch->lead->exploration;
+
+	catch->trial->is_wanted = false;
+	if (!catch->place)
+		strv_add_all(&exploration->passed_over, &catch->trial->faults);
+	vec_for_each(place, &exploration->places.all)
+		if (place->trial.bug && catch->trial->bug &&
+		    titles_are_alike(place->trial.bug, catch->trial->bug))
+			place->trial.is_wanted = false;
+}
+
+/* A task that is stuck for a few seconds may only be slow. */
+static void list_other(struct suite *suite, const struct lead *lead,
+		       const struct trial *trial)
+{
+	if (trial->bug && !trial->is_stuck && !trial->is_wanted)
+		aimed_add_other(&suite->aimed, trial->bug,
+				lead->exploration.scenario->name,
+				DISMISSAL_OTHER_BUG);
+}
+
+void campaign_sum_up(const struct campaign *campaign, bool lists_others,
+		     struct suite *suite)
+{
+	vec_for_each(at, &campaign->leads) {
+		const struct lead *lead = *at;
+		const struct places *places = &lead->exploration.places;
+
+		if (lists_others)
+			list_other(suite, lead, &lead->plain);
+		if (!lead->turns || lead->is_skipped)
+			continue;
+		*vec_push(&suite->aimed.workloads) = (struct swept_workload){
+			xstrdup(lead->exploration.scenario->name),
+			campaign->kernel->flavor,
+			places->all.n,
+			places->all.n - count_untried(lead, false),
+			lead->seconds,
+		};
+		vec_for_each(place, &places->all) {
+			suite->search.counts[place->trial.outcome]++;
+			if (lists_others)
+				list_other(suite, lead, &place->trial);
+		}
+	}
+}
+
+void campaign_free(struct campaign *campaign)
+{
+	vec_for_each(lead, &campaign->leads) {
+		exploration_free(&(*lead)->exploration);
+		scenario_free((*lead)->owned);
+		trial_clear(&(*lead)->plain);
+		free(*lead);
+	}
+	free(campaign->leads.v);
+	session_end(&campaign->tracing);
+	strv_free(&campaign->reached);
+}

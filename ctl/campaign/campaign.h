@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A campaign shares a budget among the aimed sweeps of several sequences. */
+#ifndef RXERACE_CAMPAIGN_H
+#define RXERACE_CAMPAIGN_H
+
+#include "explore/explore.h"
+#include "triage/triage.h"
+
+/*
+ * struct lead - one sequence of a campaign
+ * @owned: the sequence, unless it is borrowed; or NULL
+ * @share: of the time, of which it has had @seconds in this many @turns
+ * @plain: what it draws with no race
+ * @is_spent: it has nothing left to try
+ * @is_skipped: the kernel lacks something that it needs
+ */
+struct lead {
+	struct exploration exploration;
+	struct scenario *owned;
+	double share;
+	double seconds;
+	int turns;
+	struct trial plain;
+	bool is_spent;
+	bool is_skipped;
+};
+
+/* Which runs have kmemleak, where the kernel has it. */
+enum leak_checks {
+	LEAKS_NEVER,
+	LEAKS_ON_ERRORS,
+	LEAKS_ALWAYS,
+};
+
+/*
+ * struct campaign - on one kernel. The caller sets the members up to @deadline.
+ * @tracer: lists the calls, if @kernel cannot; may be NULL
+ * @repeat: how many runs confirm a finding
+ * @long_patience: see &exploration.long_patience
+ * @reached: those of the @watched functions that some trace has had
+ * @has_run: some run ended with no fault of ours
+ */
+struct campaign {
+	struct kernel *kernel;
+	struct kernel *tracer;
+	struct machine_options machine;
+	int jobs;
+	int repeat;
+	int shard;
+	int shards;
+	const struct aim *aim;
+	const struct strv *watched;
+	struct wish wish;
+	enum leak_checks leaks;
+	int long_patience;
+	double start;
+	double deadline;
+
+	VEC(struct lead *) leads;
+	struct session tracing;
+	struct strv reached;
+	bool has_run;
+};
+
+/* A wanted @trial, which is that of @place, or else of the lead with no race. */
+struct catch
+{
+	struct lead *lead;
+	struct place *place;
+	struct trial *trial;
+};
+
+/* campaign.c */
+/* A new guest for the campaign's runs, on @kernel. */
+struct session campaign_session(const struct campaign *campaign,
+				const struct kernel *kernel);
+/* Builds the modules that @sequence needs. That takes nothing from the budget. */
+int campaign_equip(struct campaign *campaign, struct kernel *kernel,
+		   const struct scenario *sequence);
+struct lead *campaign_add(struct campaign *campaign,
+			  const struct scenario *sequence, double share);
+/* Those that reach the aim. One that the atlas lacks is traced first, and added to it. */
+void campaign_add_workloads(struct campaign *campaign,
+			    struct catalogue *catalogue);
+/* Searches until something wanted is drawn. False if the time or the places ran out. */
+bool campaign_next(struct campaign *campaign, struct catch *catch);
+/* A stuck task is given the kernel's own time. False if @catch is then no longer wanted. */
+bool campaign_outwait(struct catch *catch);
+/* Shrinks and confirms. Unless some run gave it again, @suite gets nothing: NULL. */
+struct finding *campaign_write(struct campaign *campaign,
+			       const struct catch *catch, struct suite *suite);
+void drop_last_finding(struct suite *suite);
+/* Its lead's trials with that title are wanted no more. */
+void campaign_release(const struct catch *catch);
+/* Adds what was swept to @suite, and with @lists_others what else the kernel did. */
+void campaign_sum_up(const struct campaign *campaign, bool lists_others,
+		     struct suite *suite);
+void campaign_free(struct campaign *campaign);
+
+/* alter.c: runs @lead with one step left out or changed. A hit becomes a new lead. */
+void try_alterations(struct campaign *campaign, struct lead *lead);
+
+/* program.c: the path of @file's program in the cache, or NULL. Caller frees. */
+char *program_prepare(const char *file);
+/* Adds a lead that runs it. */
+int campaign_add_program(struct campaign *campaign, const char *program);
+
+/* reproduce.c: @program may be NULL. Fills in @suite, whose first finding is the report. */
+int reproduce_on(struct campaign *campaign, struct catalogue *catalogue,
+		 const struct clues *clues, const char *program,
+		 struct suite *suite);
+
+#endif

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "campaign/review.h"
+
+void review_begin(struct review *review, const struct kernel *patched)
+{
+	edits_find(&review->edits, patched->source, &(struct overlay){},
+		   &patched->overlay);
+	strv_add_all(&review->suite->aimed.changed, &review->edits.functions);
+}
+
+static bool is_known(const char *function, const void *catalogue)
+{
+	return set_has(&((const struct catalogue *)catalogue)->known, function);
+}
+
+static bool is_reached(const char *function, const void *atlas)
+{
+	return atlas_count_workloads(atlas, function);
+}
+
+/* The functions of their own in which @changed runs. */
+static void find_hosts(struct strv *hosts, const struct review *review,
+		       const char *changed)
+{
+	if (is_known(changed, review->catalogue))
+		strv_add_unique(hosts, changed);
+	else
+		edits_callers(&review->edits, changed, is_known,
+			      review->catalogue, hosts);
+}
+
+/* A function that only an error or a race leads to is aimed at through its callers. */
+static void aim_at_changes(struct aim *aim, const struct review *review)
+{
+	struct strv *hosts = &aim->functions[AIM_FAULT];
+
+	aim->atlas = &review->catalogue->atlas;
+	strv_for_each(changed, &review->edits.functions)
+		find_hosts(hosts, review, *changed);
+	strv_for_each(host, hosts)
+		if (!is_reached(*host, aim->atlas))
+			edits_callers(&review->edits, *host, is_reached,
+				      aim->atlas, &aim->functions[AIM_PATH]);
+}
+
+/* The tasks of one hang differ from place to place, so its title is enough. */
+static bool is_unsettled(const char *title, const char *report,
+			 const struct strv *stack, const void *data)
+{
+	const struct review *review = data;
+	__autoclues struct clues clues = {};
+
+	clues_of_fault(&clues, title, report, stack);
+	vec_for_each(settled, &review->settled)
+		if (report ? clues_agree(settled, &clues,
+					 &review->catalogue->known, NULL) :
+			     streq(settled->title, title))
+			return false;
+	return true;
+}
+
+bool review_settle(struct review *review, const struct trial *trial)
+{
+	if (!is_unsettled(trial->bug, trial->report, &trial->stack, review))
+		return false;
+	clues_of_fault(vec_push(&review->settled), trial->bug, trial->report,
+		       &trial->stack);
+	return true;
+}
+
+/* Returns 1 if the unpatched kernel has it too, and -1 if that cannot be told. */
+static int examine(struct review *review, struct campaign *campaign,
+		   struct catch *catch)
+{
+	struct finding *finding;
+	int is_old = catch_is_old(review, campaign, catch);
+
+	if (is_old || !campaign_outwait(catch))
+		return is_old;
+	/* The wish would now turn it away. */
+	clues_free(&review->settled.v[--review->settled.n]);
+	finding = campaign_write(campaign, catch, review->suite);
+	review_settle(review, catch->trial);
+	is_old = finding ? finding_is_old(review, campaign, catch->lead,
+					  finding) :
+			   0;
+	if (is_old)
+		drop_last_finding(review->suite);
+	return is_old;
+}
+
+static void search(struct review *review, struct campaign *campaign)
+{
+	struct suite *suite = review->suite;
+	struct catch catch;
+
+	while (!(review->first && suite->search.findings.n) &&
+	       campaign_next(campaign, &catch)) {
+		__autofree char *title = xstrdup(catch.trial->bug);
+		int is_old = review_settle(review, catch.trial) ?
+				     examine(review, campaign, &catch) :
+				     0;
+
+		if (is_old > 0)
+			aimed_add_other(&suite->aimed, title,
+					catch.lead->exploration.scenario->name,
+					DISMISSAL_UNPATCHED);
+		suite->aimed.failed |= is_old < 0;
+		campaign_release(&catch);
+	}
+}
+
+/* A sequence that was run as it is has no trace but the atlas's. */
+static bool was_entered(const struct campaign *campaign,
+			const struct scenario_list *ran, const char *function)
+{
+	const struct atlas *atlas = campaign->aim->atlas;
+
+	vec_for_each(sequence, ran)
+		for (int kind = COLUMN_WORKLOAD; kind <= COLUMN_SCENARIO;
+		     kind++)
+			if (atlas_reaches(atlas,
+					  atlas_sequence(atlas, kind,
+							 *sequence),
+					  function))
+				return true;
+	return strv_has(&campaign->reached, function);
+}
+
+static void note_reached(struct review *review, const struct campaign *campaign,
+			 const struct scenario_list *ran)
+{
+	strv_for_each(changed, &review->edits.functions) {
+		__autostrv struct strv hosts = {};
+
+		find_hosts(&hosts, review, *changed);
+		strv_for_each(host, &hosts)
+			if (was_entered(campaign, ran, *host))
+				strv_add_unique(&review->reached, *changed);
+	}
+}
+
+/* The budget is for the sweeps. What is run as it is comes before it. */
+void review_on(struct review *review, struct campaign *campaign)
+{
+	__cleanup(scenarios_forget) struct scenario_list ran = {};
+	double budget = campaign->deadline - now();
+	__cleanup(aim_free) struct aim aim = {};
+
+	aim_at_changes(&aim, review);
+	if (!aim_is_set(&aim))
+		return;
+	campaign->aim = &aim;
+	campaign->watched = &aim.functions[AIM_FAULT];
+	campaign->wish = (struct wish){ is_unsettled, review };
+	campaign->leaks = LEAKS_ON_ERRORS;
+	campaign_add_workloads(campaign, review->catalogue);
+	run_regressions(review, campaign, &ran);
+	campaign->deadline = now() + budget;
+	search(review, campaign);
+	campaign_sum_up(campaign, false, review->suite);
+	note_reached(review, campaign, &ran);
+}
+
+void review_end(struct review *review)
+{
+	struct aimed *aimed = &review->suite->aimed;
+
+	aimed->in_reach = review->reached.n;
+	strv_for_each(changed, &review->edits.functions) {
+		__autostrv struct strv hosts = {};
+		enum absence why = ABSENCE_UNKNOWN;
+
+		find_hosts(&hosts, review, *changed);
+		strv_for_each(host, &hosts)
+			if (why != ABSENCE_TIME)
+				why = is_reached(*host,
+						 &review->catalogue->atlas) ?
+					      ABSENCE_TIME :
+					      ABSENCE_WORKLOAD;
+		if (!strv_has(&review->reached, *changed))
+			aimed_add_unreached(aimed, *changed, why);
+	}
+}
+
+void review_free(struct review *review)
+{
+	edits_free(&review->edits);
+	vec_for_each(clues, &review->settled)
+		clues_free(clues);
+	free(review->settled.v);
+	strv_free(&review->taken);
+	strv_free(&review->reached);
+}

@@ -1,0 +1,233 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A race has a victim, whose stack the report shows. Either the victim is parked just
+ * before its fault, and the rival does what the other task did; or the other task is
+ * parked half way, and the rival is the victim. Each point of a score doubles the
+ * place's share of the time.
+ */
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "explore/aim.h"
+
+/* A module outweighs a stack that any device's removal would give. */
+#define MODULE_WEIGHT 24
+/* A sequence that enters this many functions is half as good, since it is slow. */
+#define DEAR_FUNCTIONS 1000.0
+
+bool aim_is_set(const struct aim *aim)
+{
+	for (int role = 0; aim && role < AIM_ROLES; role++)
+		if (aim->functions[role].n)
+			return true;
+	return false;
+}
+
+void aim_free(struct aim *aim)
+{
+	for (int role = 0; role < AIM_ROLES; role++)
+		strv_free(&aim->functions[role]);
+	free(take_over(&aim->root));
+	strv_free(&aim->modules);
+}
+
+static bool involves(const struct recorded_call *call, const char *function)
+{
+	return symbol_is_function(call->callee, function) ||
+	       symbol_is_function(call->caller, function);
+}
+
+unsigned int aim_nearness(const struct aim *aim,
+			  const struct recorded_call *call)
+{
+	unsigned int near = 0;
+
+	strv_for_each(module, &aim->modules)
+		if (symbol_is_in(call->caller, *module))
+			near |= NEAR_MODULE;
+	for (const struct recorded_call *outer = call; outer;
+	     outer = outer->parent) {
+		if (aim->root && involves(outer, aim->root))
+			near |= NEAR_ROOT;
+		for (int role = 0; role < AIM_ROLES; role++)
+			strv_for_each(function, &aim->functions[role])
+				if (involves(outer, *function))
+					near |= outer == call ?
+							NEAR_IN(role) :
+							NEAR_UNDER(role);
+	}
+	return near;
+}
+
+/* What no workload reaches cannot tell one rival from another. */
+static void count_reached(const struct aim *aim, enum aim_role role,
+			  long action, double *reached, double *known)
+{
+	strv_for_each(function, &aim->functions[role]) {
+		*known += !!atlas_count_workloads(aim->atlas, *function);
+		*reached += atlas_reaches(aim->atlas, action, *function);
+	}
+}
+
+static double share_of_own(const struct aim *aim, long action)
+{
+	double reached = 0, known = 0;
+
+	count_reached(aim, AIM_FAULT, action, &reached, &known);
+	if (!aim->root && known)
+		return !!reached;
+	if (aim->root && atlas_count_workloads(aim->atlas, aim->root) &&
+	    !atlas_reaches(aim->atlas, action, aim->root))
+		return 0;
+	count_reached(aim, AIM_PATH, action, &reached, &known);
+	return aim->root ? reached / MAX(known, 1) : !!reached;
+}
+
+struct rival_aim aim_of_step(const struct aim *aim,
+			     const struct scenario *scenario,
+			     const struct step *step)
+{
+	long action = atlas_action(aim->atlas, scenario, step);
+	double reached = 0, known = 0;
+
+	count_reached(aim, AIM_OTHER, action, &reached, &known);
+	return (struct rival_aim){ share_of_own(aim, action),
+				   reached / MAX(known, 1), true };
+}
+
+struct rival_aim aim_of_rival(const struct aim *aim,
+			      const struct scenario *scenario, size_t count)
+{
+	struct rival_aim rival = { .is_single = count <= 2 };
+
+	for (size_t i = scenario->steps.n - count; i < scenario->steps.n; i++) {
+		struct rival_aim step =
+			aim_of_step(aim, scenario, &scenario->steps.v[i]);
+
+		rival.own = fmax(rival.own, step.own);
+		rival.other = fmax(rival.other, step.other);
+	}
+	return rival;
+}
+
+/* By another path than the report's, the same function would give another bug. */
+static int as_victim(const struct aim *aim, unsigned int place,
+		     unsigned int step)
+{
+	bool reaches_fault = step & NEAR_IN(AIM_FAULT);
+	int score = reaches_fault || place & NEAR_UNDER(AIM_PATH);
+
+	if (place & NEAR_IN(AIM_FAULT))
+		score = 5;
+	else if (place & (NEAR_IN(AIM_PATH) | NEAR_UNDER(AIM_FAULT)))
+		score = 2;
+	if (!aim->root)
+		return score;
+	if (!(step & NEAR_ROOT))
+		return MIN(score, 3);
+	return place & NEAR_ROOT && reaches_fault ? score + 2 : score;
+}
+
+static int as_other(unsigned int place)
+{
+	if (place & (NEAR_IN(AIM_OTHER) | NEAR_IN(AIM_MAKER)))
+		return 3;
+	return place & (NEAR_UNDER(AIM_OTHER) | NEAR_UNDER(AIM_MAKER)) ? 1 : 0;
+}
+
+int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
+		const struct rival_aim *rival)
+{
+	int frees = (int)lround(4 * rival->other * rival->other);
+	bool is_victim = rival->own >= TELLING_SHARE;
+	int parked = as_victim(aim, place, step), other = as_other(place);
+
+	if (parked && aim->functions[AIM_OTHER].n)
+		parked += frees + (frees > 2 && rival->is_single);
+	else if (parked)
+		parked += is_victim;
+	if (!is_victim)
+		return MAX(parked, MIN(other, 1));
+	other += 3 + frees / 2 + rival->is_single;
+	if (place & NEAR_MODULE)
+		other += 2;
+	return MAX(parked, other);
+}
+
+/* A step that starts as the report's did, but never gets to its fault, had to fail. */
+int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
+{
+	int score = MAX(as_victim(aim, place, step), as_other(place));
+
+	if (place & NEAR_IN(AIM_FAILURE))
+		return 14;
+	if (place & NEAR_UNDER(AIM_FAILURE))
+		return 10;
+	if (place & NEAR_MODULE || step & NEAR_IN(AIM_MAKER))
+		score = MAX(score, 2);
+	if (place & NEAR_ROOT && !(step & NEAR_IN(AIM_FAULT)))
+		score = MAX(score, 2) + 2;
+	return score;
+}
+
+/* A function that few workloads reach says the most. */
+static double weigh_role(const struct aim *aim, enum aim_role role, long column)
+{
+	static const double weights[AIM_ROLES] = {
+		[AIM_FAULT] = 4, [AIM_PATH] = 3,    [AIM_OTHER] = 1.5,
+		[AIM_MAKER] = 1, [AIM_FAILURE] = 4,
+	};
+	const struct strv *functions = &aim->functions[role];
+	double sum = 0;
+
+	strv_for_each(function, functions) {
+		size_t count = atlas_count_workloads(aim->atlas, *function);
+
+		if (atlas_reaches(aim->atlas, column, *function))
+			sum += log(1 + 50.0 / (double)MAX(count, 1));
+	}
+	return weights[role] * sum / sqrt((double)MAX(functions->n, 1));
+}
+
+/* A step that does little else than the report's stack is most like the victim's own. */
+static double best_focus(const struct aim *aim, const struct scenario *sequence)
+{
+	double best = 0;
+
+	vec_for_each(step, &sequence->steps) {
+		long action = atlas_action(aim->atlas, sequence, step);
+		double reached = 0, known = 0;
+
+		if (action == NONE || share_of_own(aim, action) < TELLING_SHARE)
+			continue;
+		count_reached(aim, AIM_FAULT, action, &reached, &known);
+		count_reached(aim, AIM_PATH, action, &reached, &known);
+		best = fmax(best,
+			    reached /
+				    (double)aim->atlas->columns.v[action].size);
+	}
+	return best;
+}
+
+double aim_of_sequence(const struct aim *aim, enum column_kind kind,
+		       const struct scenario *sequence)
+{
+	long column = atlas_sequence(aim->atlas, kind, sequence);
+	double score = 0, in_modules = 0;
+
+	if (column == NONE)
+		return 0;
+	for (int role = 0; role < AIM_ROLES; role++)
+		score += weigh_role(aim, role, column);
+	vec_for_each(charted, &aim->atlas->functions)
+		in_modules +=
+			strv_has(&aim->modules, charted->module) &&
+			atlas_reaches(aim->atlas, column, charted->function);
+	if (aim->modules.n)
+		score += MODULE_WEIGHT * log(1 + in_modules) /
+			 (double)aim->modules.n;
+	return score * (1 + 2 * best_focus(aim, sequence)) /
+	       (1 +
+		(double)aim->atlas->columns.v[column].size / DEAR_FUNCTIONS);
+}

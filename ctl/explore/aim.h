@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * An aim is the functions that a search is about: a report's stacks, those that a patch
+ * changes, or those that the user names. It ranks the workloads, places and rivals.
+ */
+#ifndef RXERACE_AIM_H
+#define RXERACE_AIM_H
+
+#include "explore/atlas.h"
+#include "explore/calls.h"
+
+/*
+ * enum aim_role - what a function has to do with the bug
+ * @AIM_FAULT: the bug shows in it
+ * @AIM_PATH: it leads to one of those
+ * @AIM_OTHER: the race's other task ran it, as to free the object
+ * @AIM_MAKER: it allocated the object
+ * @AIM_FAILURE: a call in it was made to fail
+ */
+enum aim_role {
+	AIM_FAULT,
+	AIM_PATH,
+	AIM_OTHER,
+	AIM_MAKER,
+	AIM_FAILURE,
+	AIM_ROLES,
+};
+
+/*
+ * struct aim - all zeroes aims at nothing
+ * @root: the outermost function of the report's own stack, or NULL
+ * @modules: those beyond the core that have a part in the bug, or were loaded
+ * @atlas: is borrowed
+ */
+struct aim {
+	struct strv functions[AIM_ROLES];
+	char *root;
+	struct strv modules;
+	const struct atlas *atlas;
+};
+
+/* The bits of a call's nearness. A step's has those of all its calls. */
+#define NEAR_IN(role) BIT(2 * (role))
+#define NEAR_UNDER(role) BIT(2 * (role) + 1)
+#define NEAR_ROOT BIT(2 * AIM_ROLES)
+#define NEAR_MODULE BIT(2 * AIM_ROLES + 1)
+
+/* A step that runs this much of a stack may be the one that the stack is of. */
+#define TELLING_SHARE 0.7
+
+/* The shares, from 0 to 1, of the report's own stack and of the other's that it runs. */
+struct rival_aim {
+	double own;
+	double other;
+	bool is_single;
+};
+
+bool aim_is_set(const struct aim *aim);
+void aim_free(struct aim *aim);
+unsigned int aim_nearness(const struct aim *aim,
+			  const struct recorded_call *call);
+struct rival_aim aim_of_step(const struct aim *aim,
+			     const struct scenario *scenario,
+			     const struct step *step);
+/* The last @count steps of @scenario are the rival. */
+struct rival_aim aim_of_rival(const struct aim *aim,
+			      const struct scenario *scenario, size_t count);
+/* Each gives a &place.aim, from the nearness of the @place and of its @step. */
+int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
+		const struct rival_aim *rival);
+int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step);
+/* What @sequence promises; 0 unless the atlas has it reach some of the aim. */
+double aim_of_sequence(const struct aim *aim, enum column_kind kind,
+		       const struct scenario *sequence);
+
+#endif

@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which functions a patch changes. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/file.h"
+#include "vm/kernel/edits.h"
+
+/* cmocka has a fail() of its own, so it comes after util.h. */
+#include <cmocka.h>
+
+#define FILE_NAME "net/rds/demo.c"
+
+static const char source[] =
+	"#define LIMIT 4\n"
+	"static DEFINE_MUTEX(lock);\n"
+	"struct thing {\n\tint count;\n};\n"
+	"/* Not_a_function(void) { */\n"
+	"static inline int\nhelper(struct thing *t)\n\t__must_hold(&lock)\n{\n\treturn t->count < LIMIT;\n}\n"
+	"static void one(void (*done)(int))\n{\n#ifdef A\n\tif (a) {\n#else\n\tif (b) {\n#endif\n"
+	"\t\tputs(\"}\");\n\t}\n}\n"
+	"int two(void)\n{\n\treturn helper(NULL);\n}\n"
+	"static const struct ops ops = {\n\t.run = one,\n};\n";
+
+static void assert_changed(const char *old, const char *new, const char *wanted,
+			   struct edits *edits)
+{
+	char top[] = "/tmp/rxerace-edits-XXXXXX";
+	const char *at = strstr(source, old);
+	__autofree char *text = xasprintf("%.*s%s%s", (int)(at - source),
+					  source, new, at + strlen(old));
+	__autofree char *before = xasprintf("%s/" FILE_NAME, mkdtemp(top));
+	__autofree char *dir = xasprintf("%s/new", top);
+	__autofree char *after = xasprintf("%s/" FILE_NAME, dir);
+	struct overlay overlay = { "", dir, { (char *[]){ FILE_NAME }, 1 } };
+	__autofree char *names = NULL;
+
+	assert_int_equal(write_text(before, source) | write_text(after, text),
+			 0);
+	edits_free(edits);
+	edits_find(edits, top, &(struct overlay){}, &overlay);
+	remove_tree(top);
+	names = strv_join(&edits->functions, " ");
+	assert_string_equal(names, wanted);
+}
+
+static void only_tokens_count(void **state)
+{
+	__cleanup(edits_free) struct edits edits = {};
+
+	assert_changed("return helper", "/* Why. */ return\n\t\thelper", "",
+		       &edits);
+	assert_changed("helper(NULL)", "!helper(NULL)", "two", &edits);
+	assert_changed("if (b)", "if (c)", "one", &edits);
+	assert_changed("int two", "void three(void)\n{\n}\nint two", "three",
+		       &edits);
+}
+
+static void a_macro_or_table_changes_its_functions(void **state)
+{
+	__cleanup(edits_free) struct edits edits = {};
+
+	assert_changed("LIMIT 4", "LIMIT 5", "helper", &edits);
+	assert_changed("int count", "long count", "helper", &edits);
+	assert_changed(".run = one", ".run = two", "one two", &edits);
+}
+
+static bool is_exported(const char *function, const void *data)
+{
+	return streq(function, "two");
+}
+
+static void an_inlined_function_has_its_callers(void **state)
+{
+	__cleanup(edits_free) struct edits edits = {};
+	__autostrv struct strv callers = {};
+
+	assert_changed("< LIMIT", "<= LIMIT", "helper", &edits);
+	edits_callers(&edits, "helper", is_exported, NULL, &callers);
+	assert_int_equal(callers.n, 1);
+	assert_string_equal(callers.v[0], "two");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(only_tokens_count),
+		cmocka_unit_test(a_macro_or_table_changes_its_functions),
+		cmocka_unit_test(an_inlined_function_has_its_callers),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The top-level definitions in the kernel's C files, as far as their tokens tell. */
+#ifndef RXERACE_CSOURCE_H
+#define RXERACE_CSOURCE_H
+
+#include "util/table.h"
+
+enum definition_kind {
+	DEFINES_FUNCTION,
+	DEFINES_MACRO,
+	DEFINES_DATA,
+};
+
+/* @tokens has a space on each side of each, and no comments. */
+struct definition {
+	enum definition_kind kind;
+	char *name;
+	char *tokens;
+};
+
+struct definitions {
+	struct definition *v;
+	size_t n;
+};
+
+/* Where the stack and its users are in a kernel's tree. It ends with NULL. */
+extern const char *const rdma_directories[];
+
+/* Appends those in @text. */
+void definitions_read(struct definitions *definitions, const char *text);
+bool definition_mentions(const struct definition *definition, const char *name);
+void definitions_free(struct definitions *definitions);
+
+/* Sets the file under rdma_directories[] for each of @functions that one defines. */
+void find_definitions(struct pairs *files, const char *source,
+		      const struct strv *functions);
+
+#endif

@@ -1,0 +1,159 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/file.h"
+#include "vm/kernel/edits.h"
+
+/* A struct that more functions use than this says nothing of where to look. */
+#define MAX_USERS 24
+#define MAX_DEPTH 6
+
+/* What is outside the stack, as its public headers are, has its callers here. */
+static const char *const core_directories[] = {
+	"drivers/infiniband/core",
+	"drivers/infiniband/sw/rxe",
+	"drivers/infiniband/sw/siw",
+};
+
+static void read_version(struct definitions *definitions, const char *source,
+			 const struct overlay *overlay, const char *file)
+{
+	__autofree char *path = overlay_path(overlay, source, file);
+	__autobuf struct buf text = {};
+
+	if (ends_with(file, ".c") || ends_with(file, ".h"))
+		try_read_file(path, &text);
+	definitions_read(definitions, buf_str(&text));
+}
+
+static bool is_of_stack(const char *file)
+{
+	for (const char *const *dir = rdma_directories; *dir; dir++)
+		if (path_is_under(file, *dir))
+			return true;
+	return false;
+}
+
+static void add_directory(struct strv *files, const char *source,
+			  const char *dir)
+{
+	__autofree char *path = xasprintf("%s/%s", source, dir);
+	__autostrv struct strv names = {};
+
+	list_directory(&names, path, "");
+	strv_for_each(name, &names)
+		strv_addf(files, "%s/%s", dir, *name);
+}
+
+static void read_around(struct edits *edits, const char *source,
+			const struct overlay *overlay)
+{
+	__autostrv struct strv files = {};
+
+	strv_for_each(file, &overlay->files) {
+		__autofree char *dir = dir_name(*file);
+
+		strv_add(&files, *file);
+		if (is_of_stack(*file))
+			add_directory(&files, source, dir);
+		else
+			for (size_t i = 0; i < ARRAY_SIZE(core_directories);
+			     i++)
+				add_directory(&files, source,
+					      core_directories[i]);
+	}
+	strv_make_set(&files);
+	strv_for_each(file, &files)
+		read_version(&edits->around, source, overlay, *file);
+}
+
+/* Sets @namesake to one of @old that has its name, if it is not there as it is. */
+static bool is_unchanged(const struct definitions *old,
+			 const struct definition *new,
+			 const struct definition **namesake)
+{
+	*namesake = NULL;
+	vec_for_each(other, old) {
+		if (other->kind != new->kind || !streq(other->name, new->name))
+			continue;
+		if (streq(other->tokens, new->tokens))
+			return true;
+		*namesake = other;
+	}
+	return false;
+}
+
+/* A table of operations changes what it gains or loses, and anything else its users. */
+static void add_users(struct edits *edits, const struct definition *new,
+		      const struct definition *old)
+{
+	__autostrv struct strv users = {};
+
+	vec_for_each(function, &edits->around) {
+		if (function->kind != DEFINES_FUNCTION)
+			continue;
+		if (definition_mentions(function, new->name))
+			strv_add(&users, function->name);
+		if (new->kind == DEFINES_DATA &&
+		    old &&strstr(new->tokens, " = { ") &&
+		    definition_mentions(new, function->name) !=
+			    definition_mentions(old, function->name))
+			strv_add_unique(&edits->functions, function->name);
+	}
+	if (users.n <= MAX_USERS || !edits->functions.n)
+		strv_for_each(user, &users)
+			strv_add_unique(&edits->functions, *user);
+}
+
+void edits_find(struct edits *edits, const char *source,
+		const struct overlay *before, const struct overlay *after)
+{
+	__cleanup(definitions_free) struct definitions old = {};
+	__cleanup(definitions_free) struct definitions new = {};
+	const struct definition *namesake;
+
+	read_around(edits, source, after);
+	strv_for_each(file, &after->files) {
+		read_version(&old, source, before, *file);
+		read_version(&new, source, after, *file);
+	}
+	vec_for_each(function, &new)
+		if (function->kind == DEFINES_FUNCTION &&
+		    !is_unchanged(&old, function, &namesake))
+			strv_add_unique(&edits->functions, function->name);
+	vec_for_each(other, &new)
+		if (other->kind != DEFINES_FUNCTION &&
+		    !is_unchanged(&old, other, &namesake))
+			add_users(edits, other, namesake);
+}
+
+void edits_callers(const struct edits *edits, const char *name,
+		   bool (*counts)(const char *function, const void *data),
+		   const void *data, struct strv *callers)
+{
+	__autostrv struct strv seen = {};
+	size_t next = 0;
+
+	strv_add(&seen, name);
+	for (int depth = 0; depth < MAX_DEPTH; depth++) {
+		for (size_t end = seen.n; next < end; next++) {
+			vec_for_each(user, &edits->around) {
+				if (user->kind == DEFINES_DATA ||
+				    strv_has(&seen, user->name) ||
+				    !definition_mentions(user, seen.v[next]))
+					continue;
+				strv_add_unique(counts(user->name, data) ?
+							callers :
+							&seen,
+						user->name);
+			}
+		}
+	}
+}
+
+void edits_free(struct edits *edits)
+{
+	strv_free(&edits->functions);
+	definitions_free(&edits->around);
+}
