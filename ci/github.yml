@@ -65,3 +65,30 @@ jobs:
         with:
           name: rxerace-results
           path: rxerace-results
+
+  review:
+    runs-on: ubuntu-latest
+    container:
+      image: debian:12
+      options: --device /dev/kvm
+    steps:
+      - name: Get rxerace
+        run: |
+          apt-get update
+          apt-get install -y git
+          git clone --depth 1 "$RXERACE_GIT" /opt/rxerace
+          xargs -a /opt/rxerace/ci/debian-packages apt-get install -y --no-install-recommends
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+          filter: blob:none
+      - name: Review the pushed range
+        run: /opt/rxerace/ci/review-range.sh "$BASE"
+        env:
+          BASE: ${{ github.event.pull_request.base.sha || github.event.before }}
+      - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
+        with:
+          name: rxerace-review
+          path: rxerace-review

@@ -20,3 +20,16 @@ rxerace:
       - rxerace-results
     reports:
       junit: rxerace-results/results.xml
+
+rxerace-review:
+  extends: rxerace
+  parallel: null
+  variables:
+    GIT_DEPTH: 200
+  script:
+    - /opt/rxerace/ci/review-range.sh "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-$CI_COMMIT_BEFORE_SHA}"
+  artifacts:
+    paths:
+      - rxerace-review
+    reports:
+      junit: rxerace-review/results.xml

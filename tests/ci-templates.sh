@@ -61,6 +61,30 @@ gitlab_job_calls_the_script() {
 		grep -F "[--shard][2/3][--out][rxerace-results]"
 }
 
+# The stand-in prints the patch, and the file as the kernel that it is given has it.
+review_takes_the_range() {
+	local file
+
+	# shellcheck disable=SC2016
+	printf '#!/bin/sh\ncat "$3/a" "$5"\nexit "${STATUS:-0}"\n' >"$TMP/show"
+	chmod +x "$TMP/show"
+	git init -q "$TMP/linux"
+	cd "$TMP/linux"
+	for file in a b c; do
+		echo "$file" | tee "$file" >>a
+		git add .
+		git -c user.name=A -c user.email=a@example.org commit -qm "$file"
+	done
+	yaml gitlab.yml rxerace-review script | sed "s|/opt/rxerace|$TOP|" >"$TMP/job"
+	export RXERACE=$TMP/show
+	CI_COMMIT_BEFORE_SHA=$(git rev-parse HEAD~2) sh -e "$TMP/job" >"$TMP/out"
+	test "$(grep -c '^+++ ' "$TMP/out")" = 3
+	lacks '^[bc]$' "$TMP/out"
+	STATUS=4 "$TOP/ci/review-range.sh" 0000000000000000000000000000000000000000 >"$TMP/out"
+	test "$(grep -c '^+++ ' "$TMP/out")" = 2
+	expect_status 1 env STATUS=1 "$TOP/ci/review-range.sh" HEAD~1
+}
+
 # LAVA sets the parameters and then runs the steps, all in one shell.
 lava_steps_report_each_scenario() {
 	mkdir -p "$TMP"/lava/{bin,share} "$TMP/scenarios"
@@ -95,6 +119,7 @@ check "run-shard.sh passes the exit status on" passes_the_status_on
 check "two shards run and merge" shards_run_and_merge
 if /usr/bin/python3 -c 'import yaml' 2>/dev/null; then
 	check "the GitLab job calls the script" gitlab_job_calls_the_script
+	check "the review job takes the pushed range" review_takes_the_range
 	check "the LAVA steps report each scenario" lava_steps_report_each_scenario
 else
 	skip "the GitLab and LAVA templates" "needs python3-yaml"
