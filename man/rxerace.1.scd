@@ -32,6 +32,15 @@ folder of files.
 	steps end as before when nothing races them, and that no other place in the
 	raced step brings the bug back.
 
+*reproduce* _REPORT_
+	Write a scenario that draws the report in a mail or a log. Exits with 0 if
+	it did, 1 if not, and 4 if the report is out of reach.
+
+*review* *--patch* _FILE_...
+	Look for what a patch or a series breaks. Exits with 1 for a finding that
+	the unpatched kernel does not give, 0 for none, and 4 if no changed
+	function was reached.
+
 *explore* _SCENARIO_
 	Disturb the scenario at every place that it passes, to find a bug. Each
 	finding is written under *--out* as a scenario.
@@ -40,7 +49,7 @@ folder of files.
 	Show how many functions of each RDMA module the workloads reach.
 
 *triage* [_REPORT_]
-	Find or draft a scenario for a syzbot mail or a console log.
+	Say, with no guest, what there is for each report in a mailbox or a log.
 
 *points* [_FUNCTION_]
 	List the device points, or the functions under _FUNCTION_.
@@ -89,7 +98,11 @@ folder of files.
 	Build the kernel with this config.
 
 *--patch* _FILE_
-	Apply a patch. May be repeated.
+	Apply a patch, a mailbox or a folder of patches. May be repeated.
+
+*--revert* _FILE_
+	For *verify*: the fix to take out of the kernel. It may also be a commit,
+	if the kernel is a git tree.
 
 *--unfix*
 	First apply _NAME.unfix.patch_ from beside the scenario, which puts its
@@ -149,13 +162,18 @@ folder of files.
 	For *explore*: try the places in and under these functions first.
 
 *--first*
-	For *explore*: stop at the first finding.
+	For *explore* and *review*: stop at the first finding.
 
 *--with* _STEP_
 	For *explore*: race this step, not a removal.
 
 *--budget* _SECONDS_
-	For *explore*: try no more places after this long.
+	Try no more places after this long. For *reproduce* and *review*, the
+	default is 300.
+
+*--repro* _FILE_
+	For *reproduce*: sweep the reporter's C source or program too. It runs only
+	in the guest.
 
 ## Results
 
@@ -171,8 +189,12 @@ folder of files.
 	that does not build or proves nothing.
 
 *--format* _FORMAT_
-	*text* or *json*. *run* and *merge* also take *ktap*, *junit*, *kcidb*
-	and *lava*.
+	*text* or *json*. *run*, *merge* and *review* also take *ktap*, *junit*,
+	*kcidb* and *lava*. *reproduce*, *verify* and *review* take *mail*, which
+	writes a reply for *git send-email*. *coverage* takes *atlas*.
+
+*--report* _FILE_
+	The mail that *--format mail* answers.
 
 *--out* _DIR_
 	Also write the results into this folder. For *run* these are
