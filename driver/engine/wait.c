@@ -39,6 +39,8 @@ static const struct {
 	 */
 	{ "p9_client_", WAIT_HOST },
 	{ "p9_virtio_", WAIT_HOST },
+	/* Under KVM, the host may have to read a page of a restored guest. */
+	{ "kvm_async_pf_task_wait_schedule", WAIT_HOST },
 };
 
 /* When the latest short delayed work is due, in jiffies. */
