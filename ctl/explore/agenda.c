@@ -17,6 +17,11 @@
  * the rival's other rows, since it is often at fault by itself.
  */
 #define AFTER_REPORT 1.5
+/* A row has less to give when its best place has been run, or has been put off. */
+#define AGAIN_COST 4
+#define PUT_OFF_COST 64
+/* A long sequence has enough errors to fill any budget, and the races need some. */
+#define MOST_FOR_ERRORS 0.4
 
 /*
  * struct row - one task's places in one step, disturbed in one way
@@ -39,6 +44,7 @@ struct row {
  * @next: in order, no place before this one is new
  * @left: how many places are new, or to be taken again
  * @seconds: what the places have cost, in this many @notes
+ * @error_seconds: the part of that which forced errors have cost
  */
 struct agenda {
 	pthread_mutex_t lock;
@@ -51,6 +57,7 @@ struct agenda {
 	size_t next;
 	size_t left;
 	double seconds;
+	double error_seconds;
 	size_t notes;
 };
 
@@ -159,26 +166,62 @@ static double pace(const struct agenda *agenda)
 	return agenda->seconds ? agenda->seconds / (double)agenda->notes : 1;
 }
 
-/* An aimed place goes before all others. Of equal rows, the later step's does. */
+/* The time that @row will have had after its best place, over its share. */
+static double cost_of_row(const struct agenda *agenda, const struct row *row,
+			  int aim)
+{
+	const struct standing *best =
+		&agenda->standings[row->first + row->best];
+	double cost = row->weight *
+		      (row->seconds + pace(agenda) * (1 + row->running));
+
+	if (best->is_put_off)
+		cost *= PUT_OFF_COST;
+	else if (best->state == STANDING_AGAIN && !aim)
+		cost *= AGAIN_COST;
+	return ldexp(cost, -aim);
+}
+
+/* The lower, the sooner, whatever the rows cost. */
+enum urgency {
+	URGENCY_AIMED,
+	URGENCY_PLAIN,
+	URGENCY_OVER_SHARE,
+};
+
+static enum urgency urgency_of(const struct agenda *agenda,
+			       const struct place *place, int aim)
+{
+	if (aim)
+		return URGENCY_AIMED;
+	return place->failure && agenda->error_seconds >
+					 MOST_FOR_ERRORS * agenda->seconds ?
+		       URGENCY_OVER_SHARE :
+		       URGENCY_PLAIN;
+}
+
+/* Of equal rows, the later step's goes first. */
 static size_t choose_best(const struct agenda *agenda)
 {
-	size_t best = 0;
+	enum urgency soonest = URGENCY_OVER_SHARE;
 	double least = INFINITY;
-	bool is_aimed = false;
+	size_t best = 0;
 
 	vec_for_each(row, &agenda->rows) {
-		double cost = row->weight * (row->seconds +
-					     pace(agenda) * (1 + row->running));
 		size_t index = row->first + row->best;
+		const struct place *place;
+		enum urgency urgency;
+		double cost;
 		int aim;
 
 		if (row->best == NONE)
 			continue;
-		aim = aim_by_standing(&agenda->places->all.v[index],
-				      &agenda->standings[index]);
-		cost = ldexp(cost, -aim);
-		if (!aim == !is_aimed ? cost <= least : aim > 0) {
-			is_aimed = aim;
+		place = &agenda->places->all.v[index];
+		aim = aim_by_standing(place, &agenda->standings[index]);
+		urgency = urgency_of(agenda, place, aim);
+		cost = cost_of_row(agenda, row, aim);
+		if (urgency == soonest ? cost <= least : urgency < soonest) {
+			soonest = urgency;
 			best = index;
 			least = cost;
 		}
@@ -232,18 +275,41 @@ static void give_way(struct agenda *agenda, struct row *drew)
 	}
 }
 
+/* The same call from the same function mostly fails in the same way. */
+static void put_off_like_errors(struct agenda *agenda, const struct place *like)
+{
+	vec_for_each(row, &agenda->rows) {
+		const struct place *places = agenda->places->all.v;
+
+		if (!places[row->first].failure)
+			continue;
+		for (size_t i = row->first; i < row->first + row->count; i++)
+			agenda->standings[i].is_put_off |=
+				streq(places[i].callee, like->callee) &&
+				streq(places[i].caller, like->caller);
+		rank_row(agenda, row);
+	}
+}
+
 void agenda_note(struct agenda *agenda, const struct trial *trial,
 		 double seconds)
 {
+	const struct place *place = &agenda->places->all.v[trial->index];
 	struct row *row = row_of(agenda, trial->index);
 
 	lock(agenda);
 	learn(&agenda->standings[trial->index], trial);
+	/* If it comes back, that is only because its guest was lost before the audit. */
+	agenda->standings[trial->index].is_put_off = trial->outcome !=
+						     PLACE_UNTRIED;
+	if (place->failure && (trial->bug || trial->outcome == PLACE_REFUSED))
+		put_off_like_errors(agenda, place);
 	row->running -= row->running > 0;
 	row->seconds += seconds;
 	if (trial->bug)
 		give_way(agenda, row);
 	agenda->seconds += seconds;
+	agenda->error_seconds += place->failure ? seconds : 0;
 	agenda->notes++;
 	rank_row(agenda, row);
 	unlock(agenda);

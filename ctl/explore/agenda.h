@@ -20,12 +20,14 @@ enum standing_state {
  * @ending: a hash of how its steps ended, or 0 if it has not been raced
  * @overtaken: some rival succeeded while the task was parked
  * @drew: the kernel did something wrong there
+ * @is_put_off: a run there would most likely say nothing new
  */
 struct standing {
 	enum standing_state state;
 	uint64_t ending;
 	bool overtaken;
 	bool drew;
+	bool is_put_off;
 };
 
 struct agenda;

@@ -18,6 +18,11 @@ static const char *const opening_functions[] = {
 
 static const char *const string_functions[] = { "str*", "*_strscpy" };
 
+static const char *const beneath_users[] = {
+	"vmlinux:*", "ib_core:*", "ib_u*:*",   "i*_cm:*",
+	"rdma_*:*",  "siw:*",	  "rxerace:*",
+};
+
 /* Debugging and hardening add these, and the rest only mark a place to reschedule. */
 static const char *const instrumentation[] = {
 	"*lockdep*",	 "*_held*",	    "*debug*",
@@ -88,6 +93,11 @@ static const struct {
 bool callee_is_outside(const char *callee)
 {
 	return symbol_is_in(callee, "vmlinux");
+}
+
+bool symbol_is_of_user(const char *symbol)
+{
+	return !matches_any(beneath_users, symbol);
 }
 
 /* The driver's function is the same place as the device point before it. */

@@ -7,6 +7,8 @@
 
 /* It is no part of the RDMA stack or its users. */
 bool callee_is_outside(const char *callee);
+/* Its module uses the stack, and is neither the core nor a provider. */
+bool symbol_is_of_user(const char *symbol);
 /* A point could name this call, and a kernel without debugging has it too. */
 bool call_can_be_place(const char *callee, const char *caller);
 /* It locks, waits, allocates, frees or copies, and so begins or ends many a window. */

@@ -22,6 +22,7 @@ struct open_call {
  *	counts them
  * @sites: another, of how often each call instruction has been seen, and each chain
  * @is_open: a window may have opened since the latest place
+ * @has_user: some are made by a user of the stack, such as a storage driver
  * @near: the nearness of all of them to the aim
  */
 struct step_calls {
@@ -33,6 +34,7 @@ struct step_calls {
 	void *hits;
 	void *sites;
 	bool is_open;
+	bool has_user;
 	unsigned int near;
 	VEC(struct open_call) open;
 };
@@ -95,8 +97,13 @@ static enum place_weight weight_of(const struct step_calls *calls,
 		       WEIGHT_CALL;
 }
 
+/* Simpler sequences reach the core too, so this one is about the user's own code. */
 static void add_place(struct step_calls *calls, struct place place)
 {
+	if (calls->has_user && place.weight < WEIGHT_OTHER &&
+	    !symbol_is_of_user(place.callee) &&
+	    !symbol_is_of_user(place.caller))
+		place.weight++;
 	place.step = calls->index;
 	place.line = calls->line;
 	place.callee = xstrdup(place.callee);
@@ -240,6 +247,8 @@ unsigned int find_step_places(struct places *places,
 	calls.line = scenario->steps.v[recorded->index].line;
 	if (rules->through)
 		stretch = work_item_through(&list, rules->through);
+	vec_for_each(call, &list)
+		calls.has_user |= symbol_is_of_user(call->caller);
 	vec_for_each(call, &list) {
 		consider(&calls, call, stretch_has(&stretch, &list, call));
 		calls.is_open |= callee_is_outside(call->callee) &&

@@ -25,6 +25,7 @@ static const double weight_factors[] = {
 #define IN_WINDOW 0.002
 #define AGAIN 0.2
 #define AGAIN_AIM 3
+#define PUT_OFF 1e-6
 
 /* @left and @right are the nearest places that have been taken, or are out of the row. */
 struct gap {
@@ -111,6 +112,8 @@ long best_in_row(const struct place *places, const struct standing *standings,
 			promise = promise_of(&places[at], &gap, at);
 		}
 		promise *= weight_factors[places[at].weight];
+		if (standings[at].is_put_off)
+			promise *= PUT_OFF;
 		aim = aim_by_standing(&places[at], &standings[at]);
 		if (aim > best_aim || (aim == best_aim && promise > most)) {
 			best_aim = aim;

@@ -150,13 +150,24 @@ static void offer_operations(struct rivals *rivals, const struct raced *raced,
 	}
 }
 
-/* A signal matters to a step that waits. */
+static bool connects_disk(const struct scenario *scenario,
+			  const struct step *step)
+{
+	vec_for_each(arg, &step->args)
+		if (arg->is_new &&
+		    scenario->objects.v[arg->number].kind == OBJECT_DISK)
+			return true;
+	return false;
+}
+
+/* A signal matters to a step that waits, as for a target's answer. */
 static void offer_signal(struct rivals *rivals, const struct raced *raced)
 {
 	const struct step *step = &raced->scenario->steps.v[raced->index];
 	struct rival rival = { .weight = WEIGHT_DEVICE };
 
-	if (step->op->flags & OP_SLEEPS || step_allows(step, OUTCOME_BLOCKED))
+	if (step->op->flags & OP_SLEEPS || step_allows(step, OUTCOME_BLOCKED) ||
+	    connects_disk(raced->scenario, step))
 		strv_addf(&rival.steps, "%s: interrupt",
 			  raced->scenario->actors.v[step->actor].name);
 	offer(rivals, &rival);

@@ -143,6 +143,48 @@ static void an_aimed_place_goes_first(void **state)
 	free_both(agenda, &places);
 }
 
+static void add_errors(struct places *places, const char *caller)
+{
+	add_row(places, 1);
+	for (size_t i = places->all.n - ROW; i < places->all.n; i++) {
+		places->all.v[i].failure = "NULL";
+		places->all.v[i].callee = "vmlinux:kmalloc";
+		places->all.v[i].caller = (char *)caller;
+	}
+}
+
+static void errors_leave_time_for_the_races(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+	int errors = 0;
+
+	add_errors(&places, "demo:f");
+	add_row(&places, 64);
+	agenda = agenda_new(&places, true, PART_ALL);
+	for (int i = 0; i < 100; i++)
+		errors += try_next(agenda, 0) < ROW;
+	assert_in_range(errors, 39, 41);
+	free_both(agenda, &places);
+}
+
+static void errors_like_a_refused_one_wait(void **state)
+{
+	struct trial trial = { .outcome = PLACE_REFUSED };
+	struct places places = {};
+	struct agenda *agenda;
+	bool is_again;
+
+	add_errors(&places, "demo:f");
+	places.all.v[7].caller = "demo:g";
+	agenda = agenda_new(&places, true, PART_ALL);
+	assert_true(agenda_take(agenda, &trial.index, &is_again));
+	assert_int_not_equal(trial.index, 7);
+	agenda_note(agenda, &trial, 1);
+	assert_int_equal(try_next(agenda, 0), 7);
+	free_both(agenda, &places);
+}
+
 static void rows_share_the_time_by_their_weights(void **state)
 {
 	struct places places = {};
@@ -213,6 +255,8 @@ int main(void)
 		cmocka_unit_test(the_search_closes_in_on_a_turn),
 		cmocka_unit_test(a_volley_ends_the_newest_object_first),
 		cmocka_unit_test(the_next_steps_are_a_rival),
+		cmocka_unit_test(errors_leave_time_for_the_races),
+		cmocka_unit_test(errors_like_a_refused_one_wait),
 		cmocka_unit_test(rows_share_the_time_by_their_weights),
 		cmocka_unit_test(a_place_that_is_put_back_comes_last),
 		cmocka_unit_test(an_aimed_place_goes_first),
