@@ -33,7 +33,7 @@ runs_on_the_host() {
 	rx 1 run resolve-addr-removal --out run
 	mail_with run/resolve-addr-removal/console.log 'Subject: A warning' 'Message-ID: <1@example.org>' > mail.eml
 	cp "$TOP/tests/races/resolve-addr-removal.fix.patch" fix.patch
-	printf '[sendemail]\nfrom = me@example.org\nconfirm = never\nsmtpServer = /bin/false\n' > gitconfig
+	printf '[user]\nname = Me\nemail = me@example.org\n[sendemail]\nconfirm = never\nsmtpServer = /bin/false\n' > gitconfig
 	GIT_CONFIG_GLOBAL=$PWD/gitconfig PATH=$(dirname "$RXERACE"):$PATH bash -e "$1"
 }
 

@@ -22,7 +22,7 @@ static const char *const reporters[] = {
 	"assign_lock_key", "bad_page", "sched_show_task", "nmi_*_backtrace*",
 	"kmemleak_alloc*", "kmemleak_vmalloc", "*create_object", "*kcsan*", "rwlock_bug",
 	"object_err", "*slab_err", "print_trailer", "check_bytes_and_report",
-	"check_preemption_disabled", "fail_dump",
+	"check_preemption_disabled", "fail_dump", "should_fail*",
 	NULL,
 };
 

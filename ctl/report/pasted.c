@@ -165,7 +165,8 @@ static void scan_last_window(struct pasted *pasted, struct window *window)
 	struct report backtrace;
 
 	scan_window(pasted, window, 0);
-	if (!pasted->reports.n && backtrace_read(&backtrace, head))
+	if (!pasted->reports.n && !pasted->injected.n &&
+	    backtrace_read(&backtrace, head))
 		*vec_push(&pasted->reports) = backtrace;
 }
 

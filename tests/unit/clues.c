@@ -181,7 +181,9 @@ static void a_debuggers_backtrace_is_enough(void **state)
 		__autoclues struct clues clues = read_text(backtraces[i]);
 
 		assert_string_equal(clues.title, "");
-		assert_trail(&clues.fault, "demo_use() demo_send()");
+		assert_int_equal(clues.fault.n, 2);
+		assert_string_equal(clues.fault.v[0].function, "demo_use");
+		assert_string_equal(clues.fault.v[1].function, "demo_send");
 	}
 }
 
