@@ -147,9 +147,9 @@ static void add_errors(struct places *places, const char *caller)
 {
 	add_row(places, 1);
 	for (size_t i = places->all.n - ROW; i < places->all.n; i++) {
-		places->all.v[i].failure = "NULL";
-		places->all.v[i].callee = "vmlinux:kmalloc";
-		places->all.v[i].caller = (char *)caller;
+		places->all.v[i].failure = xstrdup("NULL");
+		places->all.v[i].callee = xstrdup("vmlinux:kmalloc");
+		places->all.v[i].caller = xstrdup(caller);
 	}
 }
 
@@ -176,7 +176,7 @@ static void errors_like_a_refused_one_wait(void **state)
 	bool is_again;
 
 	add_errors(&places, "demo:f");
-	places.all.v[7].caller = "demo:g";
+	replace_text(&places.all.v[7].caller, "demo:g");
 	agenda = agenda_new(&places, true, PART_ALL);
 	assert_true(agenda_take(agenda, &trial.index, &is_again));
 	assert_int_not_equal(trial.index, 7);
