@@ -18,10 +18,12 @@
 #define KEPT_CONSOLE_BYTES (4 << 20)
 #define KEPT_GUESTS 40
 #define BOOT_TIMEOUTS 10
-#define KVM_BOOT_SECONDS 60
+/* KVM that does not work may only be silent, so it gets less time. */
+#define KVM_BOOT_TIMEOUTS 2
+#define AGENT_SECONDS 60
 #define PROGRESS_SECONDS 15
 
-/* @guest_failed: QEMU had all that it needed, and the guest did not come up. */
+/* @guest_failed: QEMU had all that it needed, and the guest did not boot. */
 struct boot {
 	struct machine *machine;
 	const struct kernel *kernel;
@@ -173,13 +175,13 @@ int machine_start_here(struct machine *machine)
 	machine->monitor.fd = -1;
 	machine->console_fd = -1;
 	machine->is_here = true;
-	return machine->pid < 0 ? -1 : await_ready(machine, KVM_BOOT_SECONDS);
+	return machine->pid < 0 ? -1 : await_ready(machine, AGENT_SECONDS);
 }
 
 static int boot(struct boot *boot, const char *memory)
 {
-	int seconds = kvm_unusable() ? boot->options->timeout * BOOT_TIMEOUTS :
-				       KVM_BOOT_SECONDS;
+	int seconds = boot->options->timeout *
+		      (kvm_unusable() ? BOOT_TIMEOUTS : KVM_BOOT_TIMEOUTS);
 	__cleanup(cpio_free) struct cpio cpio = {};
 	DEFINE_SCRATCH_FILE(initramfs);
 
@@ -237,42 +239,86 @@ static char *guest_entry(const struct kernel *kernel,
 	key_add_contents(&key, "/proc/self/exe");
 	key_add_identity(&key, "/etc/ld.so.cache");
 	key_add(&key, kernel->modules);
+	key_add_host(&key);
 	hash = key_hash(&key);
 	return cache_path("guest/%s", hash);
 }
 
+/* What QEMU itself has said. Most of its messages start with its name. */
+static char *qemu_said(const struct machine *machine)
+{
+	__autostrv struct strv lines = {};
+	struct buf said = {};
+
+	strv_split(&lines, buf_str(&machine->console), "\n");
+	strv_for_each(line, &lines)
+		if (wildcard_match("qemu*: *", *line) ||
+		    skip_prefix(*line, "KVM") ||
+		    skip_prefix(*line, "Could not access KVM") ||
+		    skip_prefix(*line, "cannot run "))
+			buf_printf(&said, "\n%s", *line);
+	return buf_take(&said);
+}
+
+static int restore(struct boot *how, const char *dir)
+{
+	__autofree char *memory = xasprintf("%s/memory", dir);
+	__autofree char *state = xasprintf("%s/state", dir);
+
+	buf_free(&how->machine->console);
+	return qemu_launch(how->machine, how->kernel, how->options, &(struct qemu_files){ NULL, memory, true }) ?:
+		       snapshot_load(how->machine, state);
+}
+
+/* An entry that QEMU refuses would be refused for ever, so it is made again. */
 static int start(struct boot *how)
 {
 	__autofree char *dir = guest_entry(how->kernel, how->options);
-	__autofree char *memory = xasprintf("%s/memory", dir);
-	__autofree char *state = xasprintf("%s/state", dir);
+	__autofree char *said = NULL;
+	bool was_saved = cache_is_whole(dir);
 
 	if (how->options->cold)
 		return boot(how, NULL);
 	if (cache_make(dir, fill_guest, how))
 		return -1;
-	buf_free(&how->machine->console);
-	if (qemu_launch(how->machine, how->kernel, how->options,
-			&(struct qemu_files){ NULL, memory, true }))
-		return -1;
-	how->guest_failed = snapshot_load(how->machine, state);
-	return how->guest_failed ? -1 : 0;
+	if (!restore(how, dir))
+		return 0;
+	machine_stop(how->machine);
+	cache_condemn(dir);
+	said = qemu_said(how->machine);
+	if (!was_saved)
+		return fail(
+			"QEMU cannot restore the guest that it has just saved; try --cold%s",
+			said);
+	progress("QEMU refused the saved guest, so it is booted again%s", said);
+	return cache_make(dir, fill_guest, how) ?: restore(how, dir);
 }
 
-/* A kernel that fails says so on the console. KVM that fails says nothing. */
+/* A kernel that fails says so on the console. KVM is named by QEMU, or is just silent. */
+static bool is_fault_of_kvm(const struct boot *how, const char *said)
+{
+	if (!how->guest_failed || kvm_unusable() ||
+	    strstr(buf_str(&how->machine->console), "Kernel panic"))
+		return false;
+	return !*said || wildcard_match("*kvm*", said);
+}
+
 int machine_start(struct machine *machine, const struct kernel *kernel,
 		  const struct machine_options *options)
 {
 	struct boot how = { machine, kernel, options };
+	__autofree char *said = NULL;
 
 	buf_free(&machine->console);
 	if (!start(&how))
 		return 0;
 	machine_stop(machine);
-	if (!how.guest_failed || kvm_unusable() ||
-	    strstr(buf_str(&machine->console), "Kernel panic"))
-		return -1;
+	said = qemu_said(machine);
+	if (!is_fault_of_kvm(&how, said))
+		return how.guest_failed && *said ?
+			       fail("the guest did not start:%s", said) :
+			       -1;
 	kvm_give_up();
-	progress("KVM did not work; using emulation");
+	progress("KVM did not work; using emulation%s", said);
 	return machine_start(machine, kernel, options);
 }

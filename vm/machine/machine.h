@@ -8,6 +8,7 @@
 #include "protocol/layout.h"
 #include "protocol/message.h"
 #include "vm/kernel/kernel.h"
+#include "vm/machine/host.h"
 
 /*
  * By default, emulated CPUs take turns on one host thread. With a thread each,
@@ -78,9 +79,6 @@ struct qemu_files {
 	bool restore;
 };
 
-/* NULL if KVM can be used, otherwise why not. */
-const char *kvm_unusable(void);
-void kvm_give_up(void);
 unsigned int qemu_memory_mb(const struct kernel *kernel);
 /* The arguments that a saved guest depends on. */
 void qemu_machine_args(struct strv *argv, const struct kernel *kernel,

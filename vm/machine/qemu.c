@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* QEMU's command line, and the choice between KVM and emulation. */
+/* QEMU's command line. */
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -39,33 +39,6 @@ enum {
 	CONSOLE,
 	LINKS
 };
-
-static const char *kvm_problem;
-
-/* /dev/kvm can open on a nested host and yet never run a guest. */
-const char *kvm_unusable(void)
-{
-	__autobuf struct buf cpus = {};
-	static bool checked;
-
-	if (checked)
-		return kvm_problem;
-	checked = true;
-	try_read_file("/proc/cpuinfo", &cpus);
-	if (getenv("RXERACE_NO_KVM"))
-		kvm_problem = "RXERACE_NO_KVM is set";
-	else if (!strstr(buf_str(&cpus), " vmx") &&
-		 !strstr(buf_str(&cpus), " svm"))
-		kvm_problem = "the CPU has no vmx or svm flag";
-	else if (access("/dev/kvm", R_OK | W_OK))
-		kvm_problem = "/dev/kvm cannot be opened";
-	return kvm_problem;
-}
-
-void kvm_give_up(void)
-{
-	kvm_problem = "it did not boot the guest";
-}
 
 unsigned int qemu_memory_mb(const struct kernel *kernel)
 {
@@ -175,8 +148,7 @@ static void add_backends(struct strv *argv,
 	strv_addf(argv, "socket,id=agent,fd=%d", links[AGENT][1]);
 	strv_add(argv, "-chardev");
 	strv_addf(argv, "socket,id=monitor,fd=%d", links[MONITOR][1]);
-	add_args(argv,
-		 ARGV("-mon", "chardev=monitor,mode=control", "-chardev"));
+	add_args(argv, ARGV("-qmp", "chardev:monitor", "-chardev"));
 	if (options->interactive)
 		strv_add(argv, "stdio,id=console,signal=off");
 	else
