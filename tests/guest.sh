@@ -58,6 +58,15 @@ shell_has_siw() {
 		ibv_devinfo -d siw0 | grep iWARP'
 }
 
+# With the device, these are as many objects as a scenario may have.
+most_objects() {
+	{
+		echo 'device r0 192.0.2.1/24'
+		seq -f 'app: open fd%g -> ok' 1023
+	} > "$TMP/most.race"
+	is_clean "$TMP/most.race"
+}
+
 siw_on_the_oldest_kernel() {
 	rx 0 run --kernel debian-6.1 --format json "$TOP/tests/guest/siw.race"
 	all_are clean 1
@@ -67,6 +76,7 @@ for scenario in "$TOP"/tests/guest/*.race; do
 	check "$(basename "$scenario" .race)" is_clean "$scenario"
 done
 check "the GID table has room for every address" many_addresses
+check "the most objects have descriptors enough" most_objects
 check "emulated CPUs take turns, unless asked" cpu_threads
 check "rping against a removal gives one transcript" same_transcript
 check "the warning from echo and cat" in_guest warning.sh

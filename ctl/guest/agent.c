@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The guest's end of the channel. Each request ends in a "done" message. */
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "guest/agent.h"
@@ -123,6 +124,20 @@ static void serve(struct runner *runner, const char *line)
 	runner->channel->queued = 0;
 }
 
+/* An object may hold several descriptors, and a process starts with room for 1024. */
+static void make_room_for_objects(void)
+{
+	const rlim_t wanted = 8L * MAX_OBJECTS;
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit) || limit.rlim_cur >= wanted)
+		return;
+	limit.rlim_cur = wanted;
+	if (limit.rlim_max < wanted)
+		limit.rlim_max = wanted;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 static int serve_host(int channel_fd, bool owns_guest)
 {
 	struct channel channel = { .fd = channel_fd };
@@ -131,6 +146,7 @@ static int serve_host(int channel_fd, bool owns_guest)
 	__autobuf struct buf old_events = {};
 	char *line;
 
+	make_room_for_objects();
 	if (runner_open(&runner))
 		return EXIT_HARNESS;
 	set_link_up(&(struct object){ .netdev = "lo" }, true);
