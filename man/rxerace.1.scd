@@ -85,7 +85,7 @@ folder of files.
 ## The kernel and the guest
 
 *--kernel* _KERNEL_
-	*debian-6.12* (the default), *debian-6.1*, *newest* (the latest source
+	*debian-6.12* (the default), *debian-6.1*, *debian-13*, *newest* (the latest source
 	in Debian's archive), a source tree, or a finished build. A tree is
 	built in the cache, and never written to.
 
@@ -188,6 +188,9 @@ folder of files.
 	Exit as *git bisect run* expects: 0 good, 1 bad, and 125 for a commit
 	that does not build or proves nothing.
 
+*--complete*
+	With *merge*, refuse a lone shard of a run that had several.
+
 *--format* _FORMAT_
 	*text* or *json*. *run*, *merge* and *review* also take *ktap*, *junit*,
 	*kcidb* and *lava*. *reproduce*, *verify* and *review* take *mail*, which
@@ -250,6 +253,12 @@ folder of files.
 
 *RXERACE_MIRROR*, *RXERACE_SECURITY_MIRROR*
 	Debian's archives, in place of those that the host's apt uses.
+
+*RXERACE_ARCHIVE_MIRROR*
+	The archive of releases whose support has ended.
+
+*RXERACE_KEYRING*
+	The keyring with which Debian's signatures are checked.
 
 *RXERACE_QEMU*
 	The program to run in place of *qemu-system-x86_64*.

@@ -75,7 +75,7 @@ completes() {
 		offers "" list --exp &&
 		offers "kasan kmsan" run --flavor k &&
 		offers "kasan kmsan" run --flavor = k &&
-		offers "debian-6.1 debian-6.12 newest" run --kernel "" &&
+		offers "debian-6.1 debian-6.12 debian-13 newest" run --kernel "" &&
 		offers json run --format js &&
 		offers "" run -j "" &&
 		offers my.patch run --patch my. &&

@@ -17,7 +17,10 @@
 #define KEPT_SECONDS (30 * DAY)
 #define ROW "%-8s %9s  %-12s %s\n"
 
-/* Each comes before those that it links into, and is removed before them. */
+/*
+ * Each comes before those that it links into, and is removed before them. Only
+ * earlier releases write "apt".
+ */
 static const char *const kinds[] = {
 	"guest", "sweep",   "modules", "work",	 "kernel",
 	"build", "patched", "input",   "source", "apt",

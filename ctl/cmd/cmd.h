@@ -26,6 +26,7 @@
 #define TAKES_REVERT BIT(16)
 /* Its arguments are more patches, as from a shell glob. */
 #define TAKES_PATCHES BIT(17)
+#define TAKES_COMPLETE BIT(18)
 
 /* What "explore" disturbs a sequence with. */
 #define AGAINST_REMOVAL BIT(0)
@@ -65,6 +66,7 @@ struct options {
 	unsigned int against;
 	struct strv aim;
 	bool first;
+	bool complete;
 	struct strv modules;
 	struct strv areas;
 	struct strv functions_of;

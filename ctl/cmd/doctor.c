@@ -7,8 +7,9 @@
 
 #include "cmd/cmd.h"
 #include "util/file.h"
-#include "vm/kernel/apt.h"
 #include "vm/kernel/cache.h"
+#include "vm/kernel/mirror.h"
+#include "vm/kernel/signature.h"
 #include "vm/machine/files.h"
 
 #define ROW "%-24s %-17s %-8s %s\n"
@@ -87,7 +88,7 @@ static bool has_header(const char *name, struct buf *note)
 
 static bool has_keyring(const char *name, struct buf *note)
 {
-	return has_file(APT_KEYRING, note);
+	return has_file(debian_keyring(), note);
 }
 
 static bool has_verbs_driver(const char *link_type, struct buf *note)
@@ -115,7 +116,7 @@ static bool has_llvm_tool(const char *name, struct buf *note)
 /* The address is not shown, since it may hold a password. */
 static bool has_mirror(const char *name, struct buf *note)
 {
-	__autofree char *mirror = apt_mirror();
+	const char *mirror = mirror_address(MIRROR_MAIN);
 
 	if (!mirror)
 		buf_puts(
@@ -216,13 +217,15 @@ static const struct requirement {
 	  { "ibverbs-providers", "libibverbs", "rdma-core" },
 	  .per_provider = true },
 	{ "cache space", RUNNING, has_space },
-	{ "apt-get", FETCHING, has_program, { "apt" } },
-	{ "dpkg-deb", FETCHING, has_program, { "dpkg" } },
+	{ "curl", FETCHING, has_program, EVERYWHERE("curl") },
+	{ "gpgv", FETCHING, has_program, { "gpgv", "gnupg2", "gnupg" } },
+	{ "ar", FETCHING, has_program, EVERYWHERE("binutils") },
 	{ "tar", FETCHING, has_program, EVERYWHERE("tar") },
 	{ "Debian's keyring",
 	  FETCHING,
 	  has_keyring,
-	  { "debian-archive-keyring" } },
+	  { "debian-archive-keyring", "debian-keyring",
+	    "debian-archive-keyring" } },
 	{ "a Debian mirror", FETCHING, has_mirror },
 	{ "flex", BUILDING, has_program, EVERYWHERE("flex") },
 	{ "bison", BUILDING, has_program, EVERYWHERE("bison") },
@@ -322,7 +325,7 @@ static void prescribe(struct findings *findings)
 	}
 }
 
-/* Where apt is foreign, the user brings a kernel, and its lack is no fault. */
+/* Away from Debian, the user may well bring a kernel, and its lack is no fault. */
 static int conclude(struct findings *findings)
 {
 	bool no_default = findings->lacks[FETCHING] &&
@@ -332,7 +335,7 @@ static int conclude(struct findings *findings)
 	if (findings->lacks[FETCHING])
 		buf_puts(
 			out,
-			"Debian's kernels (debian-6.1, debian-6.12, newest) cannot be fetched without apt, the keyring and a mirror. --kernel PATH needs none of them.\n");
+			"Debian's kernels cannot be fetched without those programs, the keyring and a mirror. --kernel PATH needs none of them.\n");
 	if (findings->lacks[RUNNING] ||
 	    (no_default && findings->family == DEBIAN)) {
 		buf_puts(out, "Scenarios cannot run yet.\n");

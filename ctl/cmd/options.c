@@ -36,6 +36,7 @@ enum option_id {
 	OPT_EXPECT_BUG,
 	OPT_KNOWN,
 	OPT_BISECT,
+	OPT_COMPLETE,
 	OPT_AGAINST,
 	OPT_WITH,
 	OPT_AIM,
@@ -56,7 +57,7 @@ static const struct {
 	const char *help;
 } table[OPT_COUNT] = {
 	{ "kernel", "KERNEL", TAKES_KERNEL,
-	  "debian-6.1, debian-6.12 (default), newest or a path" },
+	  "debian-6.1, debian-6.12 (default), debian-13, newest or a path" },
 	{ "flavor", "FLAVOR", TAKES_KERNEL, "stock, kasan, kmsan or auto" },
 	{ "config", "FILE", TAKES_KERNEL, "build the kernel with this config" },
 	{ "patch", "FILE", TAKES_KERNEL,
@@ -89,6 +90,8 @@ static const struct {
 	{ "known", "FILE", TAKES_VERDICTS,
 	  "open bugs, which do not fail the run" },
 	{ "bisect", NULL, TAKES_VERDICTS, "exit as 'git bisect run' expects" },
+	{ "complete", NULL, TAKES_COMPLETE,
+	  "refuse a lone shard of a run that had several" },
 	{ "against", "KIND", TAKES_EXPLORE,
 	  "removal (default), steps, errors or all" },
 	{ "with", "STEP", TAKES_EXPLORE, "race this step, not a removal" },
@@ -291,6 +294,9 @@ static int set_option(struct options *options, int id, const char *value)
 		return set_exit_mode(options, EXIT_EXPECT_BUG);
 	case OPT_BISECT:
 		return set_exit_mode(options, EXIT_FOR_BISECT);
+	case OPT_COMPLETE:
+		options->complete = true;
+		return 0;
 	case OPT_KNOWN:
 		options->known = value;
 		return 0;

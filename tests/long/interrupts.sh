@@ -47,7 +47,7 @@ truncated() {
 	grep -q 'is truncated or missing; making the entry again' "$TMP/err"
 }
 
-check "interrupted while it downloads" killed_in INT 'downloading linux-source' apt-get
+check "interrupted while it downloads" killed_in INT 'downloading linux-source' curl
 check "killed while it unpacks" killed_in KILL 'unpacking the source' tar
 check "killed while it builds" killed_in KILL "building rxerace's modules" cc1
 check "killed while it boots" killed_in KILL booting 'qemu-system-x86'

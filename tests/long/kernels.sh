@@ -19,5 +19,7 @@ operations_work() {
 
 check "the resolve warning on newest" \
 	rx 0 run --kernel newest --expect-bug --repeat 100 resolve-addr-removal resolve-addr-removal-rds
+check "the resolve warning on Debian 13's kernel" \
+	rx 0 run --kernel debian-13 --expect-bug --repeat 100 resolve-addr-removal resolve-addr-removal-rds
 check "each operation on newest" operations_work newest
 check "each operation on 6.1" operations_work debian-6.1 "$NOT_IN_6_1"

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Kernels from Debian's archive, fetched without touching the host's apt. */
+/* Kernels from Debian's archive, unpacked into the cache. */
 #ifndef RXERACE_DEBIAN_H
 #define RXERACE_DEBIAN_H
 
@@ -20,7 +20,7 @@ struct debian_kernel {
 };
 
 bool debian_knows(const char *name);
-/* Only Debian 12's own kernels have images; "newest" is source alone. */
+/* Only the stable releases' kernels have images; "newest" is source alone. */
 bool debian_has_image(const char *name);
 /* The version is chosen once, and kept until debian_forget_versions(). */
 int debian_get(struct debian_kernel *kernel, const char *name, bool stock);

@@ -73,13 +73,20 @@ static int read_entry(struct kernel *kernel)
 	return 0;
 }
 
-/* Debian builds with gcc-12, which a newer system may not have. */
+/* The headers call the gcc that built the image, which this host may not have. */
 static void choose_stock_compiler(struct kernel *kernel)
 {
-	__autofree char *program = find_program("gcc-12");
+	const char *version =
+		config_value(buf_str(&kernel->config), "GCC_VERSION");
+	__autofree char *name =
+		xasprintf("gcc-%ld", strtol(version ?: "", NULL, 10) / 10000);
+	__autofree char *program = find_program(name);
 
-	if (!program)
-		strv_add(&kernel->make_args, "CC=gcc");
+	if (program)
+		return;
+	strv_add(&kernel->make_args, "CC=gcc");
+	/* Its flag is new in GCC 14, and kbuild has an older one for the same. */
+	strv_add(&kernel->make_args, "CONFIG_CC_HAS_MIN_FUNCTION_ALIGNMENT=");
 }
 
 static int find_debian_source(struct kernel *kernel, bool stock)
@@ -93,7 +100,6 @@ static int find_debian_source(struct kernel *kernel, bool stock)
 	if (stock) {
 		kernel->dir = xstrdup(debian.stock);
 		kernel->kdir = xstrdup(debian.headers);
-		choose_stock_compiler(kernel);
 	}
 	return 0;
 }
@@ -115,7 +121,7 @@ static int find_source(struct kernel *kernel,
 	    (is_source_tree(options->name) || is_finished_build(options)))
 		return 0;
 	fail_at(options->name, 0,
-		"not debian-6.1, debian-6.12, newest, a kernel source tree, or a build directory with a bzImage");
+		"not debian-6.1, debian-6.12, debian-13, newest, a kernel source tree, or a build directory with a bzImage");
 	return EXIT_USAGE;
 }
 
@@ -165,14 +171,17 @@ static int compile_base(struct kernel *kernel,
 /* The kernel with no patches. Debian's image is there already. */
 static int get_base(struct kernel *kernel, const struct kernel_options *options)
 {
+	bool is_debians = kernel->dir;
 	int status = 0;
 
-	if (!kernel->dir)
+	if (!is_debians)
 		status = is_finished_build(options) ?
 				 adopt(kernel, options) :
 				 compile_base(kernel, options);
 	if (!status && read_entry(kernel))
 		status = EXIT_HARNESS;
+	if (!status && is_debians)
+		choose_stock_compiler(kernel);
 	return status;
 }
 
@@ -232,6 +241,9 @@ struct kernel *kernel_get(const struct kernel_options *options,
 		*status = get_base(kernel, options);
 	if (!*status)
 		*status = add_patches(kernel);
+	/* A finished build may be older than its source. */
+	if (!*status && kernel->build && !kernel->patches.n)
+		kernel->checkout = checkout_of(kernel->source);
 	if (!*status)
 		return kernel;
 	kernel_free(kernel);
@@ -329,6 +341,7 @@ void kernel_free(struct kernel *kernel)
 	strv_free(&kernel->make_args);
 	strv_free(&kernel->patches);
 	overlay_free(&kernel->overlay);
+	checkout_free(&kernel->checkout);
 	free(kernel);
 }
 

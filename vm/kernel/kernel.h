@@ -5,6 +5,7 @@
 
 #include "scenario/provider.h"
 #include "scenario/scenario.h"
+#include "vm/kernel/checkout.h"
 #include "vm/kernel/patch.h"
 
 /* Where our driver's source is put for a build, at the top of a shadow. */
@@ -48,6 +49,7 @@ struct build {
  * @modules: the cache entry with our modules and the patched ones
  * @extras: those with the modules that scenarios have needed besides
  * @index: the one whose lib/modules lists them too, or NULL if there are none
+ * @checkout: the commit that it was built from, if that is certain
  */
 struct kernel {
 	char *name;
@@ -66,6 +68,7 @@ struct kernel {
 	char *modules;
 	struct strv extras;
 	char *index;
+	struct checkout checkout;
 };
 
 /*
