@@ -38,7 +38,9 @@ shards_run_and_merge() {
 		"$run_shard" debian-6.12 $shard/2 known shards/$shard \
 			resolve-addr-removal good.race
 	done
-	"$RXERACE" merge --out merged shards/*/results.json
+	rx 2 merge --complete shards/2/results.json
+	grep -F 'shard 1/2 is missing' "$TMP/err"
+	"$RXERACE" merge --complete --out merged shards/*/results.json
 	grep -Fx 1..2 merged/results.ktap
 	test -s merged/results.xml
 }
@@ -58,7 +60,24 @@ gitlab_job_calls_the_script() {
 	yaml gitlab.yml rxerace before_script | sh -n
 	yaml gitlab.yml rxerace script | sed "s|/opt/rxerace|$TOP|" >"$TMP/job"
 	RXERACE=$TMP/echo CI_NODE_INDEX=2 CI_NODE_TOTAL=3 sh -e "$TMP/job" |
-		grep -F "[--shard][2/3][--out][rxerace-results]"
+		grep -F "[--shard][2/3][--out][rxerace-results][--known][.rxerace-known][--kernel][.][--flavor][auto]"
+}
+
+github_job_builds_once() {
+	sed -n "s|^ *run: /opt/rxerace\(/ci/run-shard.sh\)|$TOP\1|p" "$TOP/ci/github.yml" >"$TMP/job"
+	RXERACE=$TMP/echo sh -e "$TMP/job" | grep -F "[--shard][1/1]" | grep -F "[--flavor][auto]"
+	lacks 'matrix|parallel' <(cat "$TOP"/ci/git*.yml)
+}
+
+# The kernel's .gitignore has ".*".
+documented_files_get_committed() {
+	git init -q "$TMP/ignoring"
+	cd "$TMP/ignoring"
+	echo '.*' >.gitignore
+	mkdir -p .github/workflows
+	touch .github/workflows/rxerace.yml .gitlab-ci.yml .rxerace-known
+	grep '^ *git add ' "$TOP/docs/ci.md" | sh -e
+	test "$(git ls-files | wc -l)" = 3
 }
 
 # The stand-in prints the patch, and the file as the kernel that it is given has it.
@@ -117,6 +136,8 @@ find_actionlint() {
 check "run-shard.sh takes arguments, then the environment" takes_arguments_then_environment
 check "run-shard.sh passes the exit status on" passes_the_status_on
 check "two shards run and merge" shards_run_and_merge
+check "the templates build once, with the flavors that the scenarios need" github_job_builds_once
+check "the documented commands commit the files" documented_files_get_committed
 if /usr/bin/python3 -c 'import yaml' 2>/dev/null; then
 	check "the GitLab job calls the script" gitlab_job_calls_the_script
 	check "the review job takes the pushed range" review_takes_the_range

@@ -94,8 +94,8 @@ kcidb_fits() {
 	render kcidb
 	read_as kcidb "$TMP/out" | sed 's/^rxerace\.//' | lines_are \
 		"resolve FAIL" "twin PASS" "twin-2 PASS" "hostile FAIL" \
-		"open FAIL+incident" "stuck FAIL" "unreached MISS" \
-		"broken ERROR" "needy SKIP"
+		"open FAIL+incident" "stuck FAIL" "unreached ERROR" \
+		"broken MISS" "needy SKIP"
 	jq -e '[.tests[].build_id] - [.builds[].id] == []' "$TMP/out"
 	jq -e '[.builds[].checkout_id] == [.checkouts[].id]' "$TMP/out"
 	edit long '.results[0].title = "é" * 20000 + "x" * 20000'
@@ -108,6 +108,22 @@ kcidb_takes_ids() {
 	read_as kcidb "$TMP/out"
 	jq -r '.builds, (.tests[0] | .origin, .id, .build_id)' "$TMP/out" |
 		lines_are null my_lab my_lab:42-resolve other:7
+}
+
+# KernelCI's dashboard lists a test by these.
+kcidb_names_the_tree() {
+	local commit=0123456789abcdef0123456789abcdef01234567
+
+	edit dated ".results[] |= (.start_time = \"2026-01-02T03:04:05+00:00\" |
+		(.kernel | objects) += {commit: \"$commit\", branch: \"next\",
+					repository: \"https://example.org/rdma.git\"})"
+	render kcidb "$TMP/dated.json"
+	read_as kcidb "$TMP/out"
+	holds '[.checkouts[], .builds[], .tests[] | .start_time] | unique == ["2026-01-02T03:04:05+00:00"]'
+	jq -r '(.checkouts[0] | .tree_name, .git_repository_url, .git_repository_branch, .git_commit_hash),
+		.builds[0].status' "$TMP/out" | lines_are rdma https://example.org/rdma.git next "$commit" PASS
+	KCIDB_TREE_NAME=mine KCIDB_GIT_BRANCH=for-rc render kcidb "$TMP/dated.json"
+	holds '.checkouts[0] | .tree_name == "mine" and .git_repository_branch == "for-rc"'
 }
 
 lava_lines() {
@@ -271,6 +287,7 @@ check "bytes that are not UTF-8 are replaced" any_bytes_will_do
 check "no format has control characters" no_format_has_control_characters
 check "KCIDB fits its schema" kcidb_fits
 check "KCIDB takes its ids from the environment" kcidb_takes_ids
+check "KCIDB has the times, the tree and the commit" kcidb_names_the_tree
 check "LAVA lines" lava_lines
 check "--expect-bug turns the grades round" expecting_the_bug
 check "--known replaces the run's list" known_list_is_replaced

@@ -21,7 +21,14 @@ same_json() {
 same_junit() {
 	local untimed='/<testsuites? /s/ time="[0-9.]+"/ time/'
 
-	diff -u <(sed -E "$untimed" "$1") <(sed -E "$untimed" "$2")
+	diff -u <(sed -E -e "$untimed" -e '/<testsuites /s/ skipped="[0-9]+"//' "$1") <(sed -E "$untimed" "$2")
+}
+
+# 0.1.0 had MISS and ERROR the wrong way round. Today's checkouts and builds say more.
+same_kcidb() {
+	diff -u <(jq -S --arg version "$version" 'select($version != "0.1.0") //
+		(.tests[]?.status |= ({MISS: "ERROR", ERROR: "MISS"}[.] // .))' "$1") \
+		<(jq -S 'del(.checkouts[]?.valid, .builds[]?.status)' "$2")
 }
 
 scenarios_parse() {
@@ -65,7 +72,10 @@ opens_whole() {
 	same_junit "$folder/results.xml" "$TMP/out"
 	for format in "${PRINTED_FORMATS[@]}"; do
 		rx "$status" merge "$folder" --format "$format"
-		diff -u "printed/${folder#*/}.$format" "$TMP/out"
+		case $format in
+		kcidb) same_kcidb "printed/${folder#*/}.kcidb" "$TMP/out" ;;
+		*) diff -u "printed/${folder#*/}.$format" "$TMP/out" ;;
+		esac
 	done
 
 	# merge takes over each result's folder, but not the findings beside them.

@@ -122,8 +122,9 @@ static struct suite *join(struct merge *merge)
 	strv_for_each(name, &merge->options->args)
 		if (read_part(vec_push(&merge->parts), *name))
 			return NULL;
-	if (!merge->parts.v || (merge->parts.n > 1 &&
-				check_shards(merge->parts.v, merge->parts.n)))
+	if (!merge->parts.v ||
+	    ((merge->parts.n > 1 || merge->options->complete) &&
+	     check_shards(merge->parts.v, merge->parts.n)))
 		return NULL;
 	whole = merge->parts.v->suite;
 	gather(merge, whole);

@@ -10,7 +10,8 @@ static const char *const elements[GRADE_COUNT] = {
 	[GRADE_SKIP] = "skipped",
 };
 
-static void put_counts(struct buf *out, const struct suite *suite)
+/* The schema of Jenkins' xUnit plugin allows "skipped" on a suite, but not on the root. */
+static void put_counts(struct buf *out, const struct suite *suite, bool is_root)
 {
 	size_t counts[GRADE_COUNT] = {};
 	double seconds = 0;
@@ -21,9 +22,12 @@ static void put_counts(struct buf *out, const struct suite *suite)
 	}
 	buf_printf(out, " name=\"rxerace\" tests=\"%zu\" failures=\"%zu\"",
 		   suite->results.n, counts[GRADE_FAIL]);
-	buf_printf(out, " errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n",
-		   counts[GRADE_MISS] + counts[GRADE_ERROR],
-		   counts[GRADE_KNOWN] + counts[GRADE_SKIP], seconds);
+	buf_printf(out, " errors=\"%zu\"",
+		   counts[GRADE_MISS] + counts[GRADE_ERROR]);
+	if (!is_root)
+		buf_printf(out, " skipped=\"%zu\"",
+			   counts[GRADE_KNOWN] + counts[GRADE_SKIP]);
+	buf_printf(out, " time=\"%.3f\">\n", seconds);
 }
 
 static void put_case(struct buf *out, const struct suite *suite,
@@ -58,9 +62,9 @@ void render_junit(struct buf *out, const struct suite *suite)
 {
 	buf_puts(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
 	buf_puts(out, "<testsuites");
-	put_counts(out, suite);
+	put_counts(out, suite, true);
 	buf_puts(out, "  <testsuite");
-	put_counts(out, suite);
+	put_counts(out, suite, false);
 	buf_puts(out, "    <properties>\n");
 	buf_puts(out, "      <property name=\"kernel\" value=\"");
 	put_markup(out, "%s", suite->kernel);

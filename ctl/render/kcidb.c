@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "render/render.h"
+#include "util/file.h"
 #include "util/json.h"
 #include "util/key.h"
 
@@ -12,10 +13,13 @@
 #define SCHEMA_MINOR 3
 #define MAX_EXCERPT_BYTES 16000
 
-/* A known bug is a failure with an incident, which is how KCIDB excuses one. */
+/*
+ * A known bug is a failure with an incident, which is how KCIDB excuses one. Its ERROR
+ * is a test that did not complete, and its MISS one that the harness failed to run.
+ */
 static const char *const statuses[GRADE_COUNT] = {
-	[GRADE_PASS] = "PASS", [GRADE_KNOWN] = "FAIL",	[GRADE_FAIL] = "FAIL",
-	[GRADE_MISS] = "MISS", [GRADE_ERROR] = "ERROR", [GRADE_SKIP] = "SKIP",
+	[GRADE_PASS] = "PASS",	[GRADE_KNOWN] = "FAIL", [GRADE_FAIL] = "FAIL",
+	[GRADE_MISS] = "ERROR", [GRADE_ERROR] = "MISS", [GRADE_SKIP] = "SKIP",
 };
 
 struct submission {
@@ -55,6 +59,16 @@ static char *hash_of_object(const struct codec *codec, const void *object)
 	return hash_of(line ?: "null");
 }
 
+/* One kernel's folder may hold another commit tomorrow. */
+static char *hash_of_build(const struct kernel_identity *kernel)
+{
+	__autofree char *own = hash_of_object(&kernel_identity_codec, kernel);
+	__autofree char *both =
+		xasprintf("%s %s", own, setting("KCIDB_GIT_COMMIT") ?: "");
+
+	return setting("KCIDB_GIT_COMMIT") ? hash_of(both) : take_over(&own);
+}
+
 /* An id that names its origin already may be another CI system's. */
 static char *full_id(const struct submission *to, const char *id)
 {
@@ -80,6 +94,46 @@ static struct json_object *entry(const struct submission *to, const char *list,
 	return item;
 }
 
+static void set_if_known(struct json_object *item, const char *name,
+			 const char *text)
+{
+	if (text)
+		set_text(item, name, text);
+}
+
+/* The dashboard lists only what has a time. A checkout or a build has its first test's. */
+static void set_start(struct json_object *item, const struct result *result)
+{
+	if (!get(item, "start_time"))
+		set_if_known(item, "start_time", result->start_time);
+}
+
+/* The last part of the repository's address, as "rdma" in "rdma/rdma.git". */
+static char *name_of_tree(const char *repository)
+{
+	const char *name = base_name(repository);
+
+	return xstrndup(name,
+			strlen(name) -
+				(ends_with(name, ".git") ? strlen(".git") : 0));
+}
+
+static void describe_tree(struct json_object *checkout,
+			  const struct kernel_identity *kernel)
+{
+	const char *repository = setting("KCIDB_GIT_URL") ?: kernel->repository;
+	__autofree char *tree = repository ? name_of_tree(repository) : NULL;
+	const char *commit = setting("KCIDB_GIT_COMMIT") ?: kernel->commit;
+
+	set_if_known(checkout, "tree_name", setting("KCIDB_TREE_NAME") ?: tree);
+	set_if_known(checkout, "git_repository_url", repository);
+	set_if_known(checkout, "git_repository_branch",
+		     setting("KCIDB_GIT_BRANCH") ?: kernel->branch);
+	set_if_known(checkout, "git_commit_hash", commit);
+	if (commit && !kernel->patches.n)
+		set_text(checkout, "patchset_hash", "");
+}
+
 static char *checkout_id(const struct submission *to,
 			 const struct result *result, const char *hash)
 {
@@ -90,13 +144,16 @@ static char *checkout_id(const struct submission *to,
 		return full_id(to, setting("KCIDB_CHECKOUT_ID"));
 	checkout = entry(to, "checkouts", hash);
 	set_text(checkout, "comment", about);
+	set_bool(checkout, "valid", true);
+	set_start(checkout, result);
+	describe_tree(checkout, result->kernel ?: &(struct kernel_identity){});
 	return xstrdup(get_text(checkout, "id"));
 }
 
 static char *build_id(const struct submission *to, const struct result *result)
 {
 	const struct kernel_identity *kernel = result->kernel;
-	__autofree char *hash = hash_of_object(&kernel_identity_codec, kernel);
+	__autofree char *hash = hash_of_build(kernel);
 	__autofree char *checkout = NULL;
 	struct json_object *build;
 
@@ -106,8 +163,11 @@ static char *build_id(const struct submission *to, const struct result *result)
 	build = entry(to, "builds", hash);
 	set_text(build, "checkout_id", checkout);
 	set_text(build, "architecture", "x86_64");
-	if (kernel)
+	set_start(build, result);
+	if (kernel) {
 		set_text(build, "config_name", flavor_names[kernel->flavor]);
+		set_text(build, "status", "PASS");
+	}
 	return xstrdup(get_text(build, "id"));
 }
 
@@ -161,6 +221,7 @@ static void add_test(const struct submission *to, const struct result *result)
 	set_textf(test, "path", "rxerace.%s", name);
 	set_text(test, "status", statuses[grade]);
 	set_text(test, "comment", reason);
+	set_start(test, result);
 	add_details(test, result);
 	if (grade == GRADE_KNOWN)
 		add_incident(to, id, result);

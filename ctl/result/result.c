@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
+#include <time.h>
 
 #include "result/result.h"
 
@@ -24,6 +25,9 @@ static const struct member kernel_identity_members[] = {
 	MEMBER(kernel_identity, id, ALWAYS, GIVEN(kernel_identity, is_guest)),
 	MEMBER(kernel_identity, accelerator, ALWAYS,
 	       GIVEN(kernel_identity, is_guest)),
+	MEMBER(kernel_identity, commit, OPTIONAL),
+	MEMBER(kernel_identity, branch, OPTIONAL),
+	MEMBER(kernel_identity, repository, OPTIONAL),
 };
 const struct codec kernel_identity_codec =
 	CODEC(kernel_identity, AS_READ(kernel_identity));
@@ -71,6 +75,7 @@ static const struct member result_members[] = {
 	MEMBER(result, detectors, ALWAYS, GIVEN(result, has_detectors)),
 	MEMBER(result, blind, OPTIONAL),
 	MEMBER(result, notes, ALWAYS),
+	MEMBER(result, start_time, OPTIONAL),
 	MEMBER(result, seconds, ALWAYS),
 	MEMBER(result, audit_seconds, OPTIONAL),
 	POINTER_MEMBER(result, kernel, kernel_identity, OPTIONAL),
@@ -78,6 +83,17 @@ static const struct member result_members[] = {
 };
 const struct codec result_codec =
 	CODEC(result, AS_READ(result), .finish = ensure_run);
+
+/* As RFC 3339 has it. */
+static char *time_of_day(void)
+{
+	char text[sizeof("1970-01-01T00:00:00+00:00")];
+	time_t seconds = time(NULL);
+	struct tm parts;
+
+	strftime(text, sizeof(text), "%FT%T+00:00", gmtime_r(&seconds, &parts));
+	return xstrdup(text);
+}
 
 struct result *result_new(const struct scenario *scenario)
 {
@@ -87,6 +103,7 @@ struct result *result_new(const struct scenario *scenario)
 	result->title = xstrdup(scenario->title);
 	result->path = xstrdup(scenario->path);
 	result->has_faults = true;
+	result->start_time = time_of_day();
 	vec_for_each(point, &scenario->points) {
 		__autofree char *target =
 			xasprintf("%s%s", point->at_return ? AT_RETURN : "",

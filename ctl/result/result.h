@@ -5,7 +5,7 @@
 
 #include "result/run.h"
 
-/* @is_guest: it was not the kernel that we run on, so it has the rest. */
+/* @is_guest: it was not the kernel that we run on, so it has the rest. The last three may be NULL. */
 struct kernel_identity {
 	char *name;
 	char *release;
@@ -15,6 +15,9 @@ struct kernel_identity {
 	char *package;
 	char *id;
 	char *accelerator;
+	char *commit;
+	char *branch;
+	char *repository;
 	char *as_read;
 };
 
@@ -45,7 +48,7 @@ enum known_state {
 
 /*
  * struct result - all that is said of a scenario
- * @id: may be NULL, as may @text, @besides, @audit, @blind and @kernel
+ * @id: may be NULL, as may @text, @besides, @audit, @blind, @start_time and @kernel
  * @text: the scenario itself, if no file holds it
  * @points: each point's target, as its line has it
  * @has_faults: a release before @faults lacks it, as it does @detectors
@@ -79,6 +82,7 @@ struct result {
 	struct strv detectors;
 	char *blind;
 	struct strv notes;
+	char *start_time;
 	double seconds;
 	double audit_seconds;
 	struct kernel_identity *kernel;

@@ -32,6 +32,9 @@ static struct kernel_identity *identify(const struct kernel *kernel)
 		.accelerator = xstrdup(kvm_unusable() ? "emulation" : "kvm"),
 	};
 	strv_add_all(&identity->patches, &kernel->patches);
+	replace_text(&identity->commit, kernel->checkout.commit);
+	replace_text(&identity->branch, kernel->checkout.branch);
+	replace_text(&identity->repository, kernel->checkout.repository);
 	return identity;
 }
 

@@ -6,11 +6,15 @@ usage: readers.py junit|kcidb|trace FILE
 """
 import json
 import sys
+from xml.etree import ElementTree
 
 
 def junit(path):
     from junitparser import JUnitXml
 
+    # All that the schema of Jenkins' xUnit plugin allows there.
+    root = ElementTree.parse(path).getroot()
+    assert set(root.attrib) <= {"name", "time", "tests", "failures", "errors"}
     (suite,) = JUnitXml.fromfile(path)
     claimed = (suite.tests, suite.failures, suite.errors, suite.skipped)
     suite.update_statistics()
@@ -36,13 +40,18 @@ def kcidb_schema():
         return {"type": "array", "items": closed({**named, **required}, optional)}
 
     an_id = text("[a-z0-9_]+:.*")
+    time = text(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\+00:00")
+    status = {"enum": ["FAIL", "ERROR", "MISS", "PASS", "SKIP"]}
     version = {"type": "integer", "minimum": 0}
     return closed({"version": closed({"major": {"const": 5}}, {"minor": {"const": 3}})}, {
-        "checkouts": table({}, comment=text()),
+        "checkouts": table({}, comment=text(), start_time=time, valid={"type": "boolean"},
+                           tree_name=text(), git_repository_url=text("(https|git)://.*"),
+                           git_repository_branch=text(), git_commit_hash=text("[0-9a-f]{40}"),
+                           patchset_hash=text("([0-9a-f]{64})?")),
         "builds": table({"checkout_id": an_id}, architecture=text("[a-z0-9_]*"),
-                        config_name=text()),
+                        config_name=text(), start_time=time, status=status),
         "tests": table({"build_id": an_id}, path=text(r"[a-zA-Z0-9_-]+(\.[a-zA-Z0-9_-]+)*"),
-                       status={"enum": ["FAIL", "ERROR", "MISS", "PASS", "SKIP"]},
+                       status=status, start_time=time,
                        comment=text(), log_excerpt=text(maxLength=16384),
                        duration={"type": "number"}, misc={"type": "object"}),
         "issues": table({"version": version}, comment=text()),
