@@ -77,13 +77,26 @@ void report_fault(struct runner *runner, int line, const char *fmt, ...)
 	runner->broken = true;
 }
 
+/* A rival has no arrow, and may well poll for the parked task at every place of a sweep. */
+static bool is_rival_in_sweep(const struct runner *runner)
+{
+	if (!runner->is_variant || runner->step->outcomes.n ||
+	    !runner->step->op->run)
+		return false;
+	for (int i = 0; i < MAX_ARMINGS; i++)
+		if (runner->armings[i].step && runner->armings[i].parked)
+			return true;
+	return false;
+}
+
 /*
  * A long computation looks just like polling. So a task is given nearly all of
  * the timeout, unless the step says that it may not come back.
  */
 static int polling_ms(const struct runner *runner)
 {
-	if (runner->step && step_allows(runner->step, OUTCOME_BLOCKED))
+	if (runner->step && (step_allows(runner->step, OUTCOME_BLOCKED) ||
+			     is_rival_in_sweep(runner)))
 		return runner->scenario->patience * 1000;
 	return runner->timeout * POLLING_MS_PER_TIMEOUT;
 }
