@@ -112,14 +112,21 @@ static void add_place(struct step_calls *calls, struct place place)
 	*vec_push(&calls->places->all) = place;
 }
 
+static bool can_wait_at(const struct place_rules *rules,
+			const struct recorded_call *call)
+{
+	return !call->atomic || (call->only_rcu && rules->in_rcu);
+}
+
 /* A function may have a window after its last call, so that return is a key place. */
 static bool has_return_place(const struct place_rules *rules,
 			     const struct recorded_call *call)
 {
 	const struct recorded_call *next = call->next;
 
-	if (call->atomic || (next && next->atomic) ||
-	    !callee_has_safe_return(call->callee))
+	if (next && !can_wait_at(rules, next))
+		return false;
+	if (!callee_has_safe_return(call->callee))
 		return false;
 	return rules->every_call || (callee_is_key(call->callee) &&
 				     (!next || next->parent != call->parent));
@@ -150,7 +157,7 @@ static void add_returns(struct step_calls *calls,
 static void add_stop(struct step_calls *calls, const struct recorded_call *call,
 		     struct place place, bool is_new)
 {
-	if (call->atomic && !(call->only_rcu && calls->rules->in_rcu)) {
+	if (!can_wait_at(calls->rules, call)) {
 		calls->places->atomic++;
 		return;
 	}

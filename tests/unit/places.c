@@ -163,6 +163,20 @@ static void rcu_alone_does_not_rule_a_place_out(void **state)
 	assert_int_equal(places.atomic, 1);
 }
 
+/* A look-up has its pointer there, and no reference yet. */
+static void a_return_under_rcu_is_a_place(void **state)
+{
+	rules.in_rcu = true;
+	rules.every_call = true;
+	assert_places(ACTOR "vmlinux:__rcu_read_lock m:g 1\n"
+			    "10 user atomic vmlinux:xa_load m:g 2\n"
+			    "10 user atomic vmlinux:__rcu_read_unlock m:g 3\n",
+		      "vmlinux:__rcu_read_lock from m:g hit 1\n"
+		      "vmlinux:xa_load from m:g hit 1\n"
+		      "return vmlinux:xa_load from m:g hit 1\n"
+		      "vmlinux:__rcu_read_unlock from m:g hit 1\n");
+}
+
 static void only_what_can_fail_is_failed(void **state)
 {
 	rules.failures = true;
@@ -217,6 +231,8 @@ int main(void)
 					  forget_rules),
 		cmocka_unit_test_teardown(only_a_loop_is_merged, forget_rules),
 		cmocka_unit_test_teardown(rcu_alone_does_not_rule_a_place_out,
+					  forget_rules),
+		cmocka_unit_test_teardown(a_return_under_rcu_is_a_place,
 					  forget_rules),
 		cmocka_unit_test_teardown(only_what_can_fail_is_failed,
 					  forget_rules),
