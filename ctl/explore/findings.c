@@ -128,7 +128,9 @@ static void simplify_site(const struct hunt *hunt,
 	if (!symbol_is_in(place->callee, "vmlinux") &&
 	    reproduces_at(hunt, schedule, own, place_target(place)))
 		return;
-	if (!reproduces_at(hunt, schedule, own, place_plain_site(place)))
+	/* A device point takes no caller. */
+	if (symbol_device_op(place->callee) ||
+	    !reproduces_at(hunt, schedule, own, place_plain_site(place)))
 		*own = place_site(place);
 }
 

@@ -68,20 +68,24 @@ static void call_slow(struct places *places, const char *title)
 	}
 }
 
-/* The kernel may complain as it gives up the wait, and then that is the finding. */
+/* The kernel may complain as it gives up the wait, or stick elsewhere. That is the finding. */
 static bool keep_answer(size_t job, void *answer, void *data)
 {
 	const struct hangs *hangs = data;
 	struct places *places = &hangs->exploration->places;
 	struct place *first = &places->all.v[hangs->firsts.v[job]];
 	double found_at = first->trial.found_at;
+	const char *title = hangs->titles.v[job];
 	struct trial *trial = answer;
+	bool has_moved_on;
 
 	if (!trial)
 		return true;
-	if (trial->outcome == PLACE_CLEAN || (trial->bug && !trial->is_stuck))
-		call_slow(places, hangs->titles.v[job]);
-	if (trial->bug && !trial->is_stuck) {
+	has_moved_on = trial->bug &&
+		       (!trial->is_stuck || !strv_has(&trial->faults, title));
+	if (trial->outcome == PLACE_CLEAN || has_moved_on)
+		call_slow(places, title);
+	if (has_moved_on) {
 		trial->patience = long_patience(hangs->exploration);
 		trial->found_at = found_at;
 		place_set_trial(first, trial);
