@@ -15,15 +15,17 @@ only_the_open_bugs() {
 		resolve-addr-removal      WARNING in rdma_resolve_addr
 		resolve-addr-removal-rds  WARNING in rdma_resolve_addr
 		rds-accept-lock-order     possible deadlock in rds_trans_get_preferred
+		nvmet-port-removal-*      possible deadlock in rdma_destroy_id
 		rds                       possible deadlock in rds_trans_get_preferred
 	EOF
 	rx 0 run -j 2 --flavor kasan --known "$TMP/known" --format json "${races[@]}" "${engine[@]}"
-	holds '[.results[] | select(.verdict != "clean").known] == ["open", "open", "open", "open"]'
-	holds 'all(.results[] | select(.scenario | test("^resolve-addr|^rds-accept")); .verdict == "reproduced")'
+	holds '[.results[] | select(.verdict != "clean").known] == ["open", "open", "open", "open", "open"]'
+	holds 'all(.results[] | select(.scenario | test("^resolve-addr|^rds-accept|^nvmet-port")); .verdict == "reproduced")'
 	holds '[.results[] | select(.blind).blind] | unique == ["KMSAN"]'
 	holds 'all(.results[].audit; .passed and .kmemleak)'
 	holds '[.results[].reports[].title] | unique ==
-		["WARNING in rdma_resolve_addr", "possible deadlock in rds_trans_get_preferred"]'
+		["WARNING in rdma_resolve_addr", "possible deadlock in rdma_destroy_id",
+		 "possible deadlock in rds_trans_get_preferred"]'
 	holds 'any(.results[].reports[].text; test("ucma_write\\+.* drivers/infiniband/core/ucma.c:[0-9]+"))'
 }
 
