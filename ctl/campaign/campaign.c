@@ -162,7 +162,8 @@ static void begin(struct campaign *campaign, struct lead *lead)
 	if (!traced || tracer_of(campaign) != campaign->kernel ||
 	    campaign->leaks == LEAKS_ALWAYS)
 		plain = session_run(&exploration->session, sequence, RUN_AUDIT);
-	note_plain_run(campaign, lead, plain ?: traced);
+	if (plain || traced)
+		note_plain_run(campaign, lead, plain ?: traced);
 	if (!traced)
 		return;
 	note_reach(campaign, sequence, traced);
@@ -269,16 +270,16 @@ static struct lead *next_lead(const struct campaign *campaign)
 }
 
 /* A doubtful trial needs the runs before it, so no scenario could give it. */
-static bool find_catch(const struct campaign *campaign, struct catch *catch)
+static bool find_prey(const struct campaign *campaign, struct prey *prey)
 {
 	vec_for_each(at, &campaign->leads) {
 		struct lead *lead = *at;
 
-		*catch = (struct catch){ lead, NULL, &lead->plain };
+		*prey = (struct prey){ lead, NULL, &lead->plain };
 		if (lead->plain.is_wanted)
 			return true;
 		vec_for_each(place, &lead->exploration.places.all) {
-			*catch = (struct catch){ lead, place, &place->trial };
+			*prey = (struct prey){ lead, place, &place->trial };
 			if (place->trial.is_wanted && !place->trial.is_doubtful)
 				return true;
 		}
@@ -286,9 +287,9 @@ static bool find_catch(const struct campaign *campaign, struct catch *catch)
 	return false;
 }
 
-bool campaign_next(struct campaign *campaign, struct catch *catch)
+bool campaign_next(struct campaign *campaign, struct prey *prey)
 {
-	while (!find_catch(campaign, catch)) {
+	while (!find_prey(campaign, prey)) {
 		struct lead *lead = next_lead(campaign);
 
 		if (!lead || now() > campaign->deadline)
@@ -298,16 +299,16 @@ bool campaign_next(struct campaign *campaign, struct catch *catch)
 	return true;
 }
 
-bool campaign_outwait(struct catch *catch)
+bool campaign_outwait(struct prey *prey)
 {
-	struct exploration *exploration = &catch->lead->exploration;
+	struct exploration *exploration = &prey->lead->exploration;
 
-	if (catch->trial->is_stuck && catch->place)
+	if (prey->trial->is_stuck && prey->place)
 		check_hangs(exploration);
-	else if (catch->trial->is_stuck)
-		check_plain_hang(exploration, catch->trial);
+	else if (prey->trial->is_stuck)
+		check_plain_hang(exploration, prey->trial);
 	session_end(&exploration->session);
-	return catch->trial->is_wanted;
+	return prey->trial->is_wanted;
 }
 
 void drop_last_finding(struct suite *suite)
@@ -321,19 +322,19 @@ void drop_last_finding(struct suite *suite)
 }
 
 struct finding *campaign_write(struct campaign *campaign,
-			       const struct catch *catch, struct suite *suite)
+			       const struct prey *prey, struct suite *suite)
 {
-	struct exploration *exploration = &catch->lead->exploration;
+	struct exploration *exploration = &prey->lead->exploration;
 	struct finding *finding;
 
 	/* Another guest may be booted for it than for the latest turn. */
-	if (catch->trial->by_audit && campaign->leaks != LEAKS_NEVER)
+	if (prey->trial->by_audit && campaign->leaks != LEAKS_NEVER)
 		exploration->session.skips_kmemleak = false;
-	if (catch->place)
-		add_wanted_finding(exploration, catch->trial->bug,
+	if (prey->place)
+		add_wanted_finding(exploration, prey->trial->bug,
 				   campaign->repeat, suite);
 	else
-		add_plain_finding(exploration, catch->trial, campaign->repeat,
+		add_plain_finding(exploration, prey->trial, campaign->repeat,
 				  suite);
 	session_end(&exploration->session);
 	finding = &suite->search.findings.v[suite->search.findings.n - 1];
@@ -345,16 +346,16 @@ struct finding *campaign_write(struct campaign *campaign,
 	return NULL;
 }
 
-void campaign_release(const struct catch *catch)
+void campaign_release(const struct prey *prey)
 {
-	struct exploration *exploration = &catch->lead->exploration;
+	struct exploration *exploration = &prey->lead->exploration;
 
-	catch->trial->is_wanted = false;
-	if (!catch->place)
-		strv_add_all(&exploration->passed_over, &catch->trial->faults);
+	prey->trial->is_wanted = false;
+	if (!prey->place)
+		strv_add_all(&exploration->passed_over, &prey->trial->faults);
 	vec_for_each(place, &exploration->places.all)
-		if (place->trial.bug && catch->trial->bug &&
-		    titles_are_alike(place->trial.bug, catch->trial->bug))
+		if (place->trial.bug && prey->trial->bug &&
+		    titles_are_alike(place->trial.bug, prey->trial->bug))
 			place->trial.is_wanted = false;
 }
 

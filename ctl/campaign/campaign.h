@@ -63,8 +63,7 @@ struct campaign {
 };
 
 /* A wanted @trial, which is that of @place, or else of the lead with no race. */
-struct catch
-{
+struct prey {
 	struct lead *lead;
 	struct place *place;
 	struct trial *trial;
@@ -83,15 +82,15 @@ struct lead *campaign_add(struct campaign *campaign,
 void campaign_add_workloads(struct campaign *campaign,
 			    struct catalogue *catalogue);
 /* Searches until something wanted is drawn. False if the time or the places ran out. */
-bool campaign_next(struct campaign *campaign, struct catch *catch);
-/* A stuck task is given the kernel's own time. False if @catch is then no longer wanted. */
-bool campaign_outwait(struct catch *catch);
+bool campaign_next(struct campaign *campaign, struct prey *prey);
+/* A stuck task is given the kernel's own time. False if @prey is then no longer wanted. */
+bool campaign_outwait(struct prey *prey);
 /* Shrinks and confirms. Unless some run gave it again, @suite gets nothing: NULL. */
 struct finding *campaign_write(struct campaign *campaign,
-			       const struct catch *catch, struct suite *suite);
+			       const struct prey *prey, struct suite *suite);
 void drop_last_finding(struct suite *suite);
 /* Its lead's trials with that title are wanted no more. */
-void campaign_release(const struct catch *catch);
+void campaign_release(const struct prey *prey);
 /* Adds what was swept to @suite, and with @lists_others what else the kernel did. */
 void campaign_sum_up(const struct campaign *campaign, bool lists_others,
 		     struct suite *suite);

@@ -127,15 +127,15 @@ static void add_unaimed(struct campaign *campaign,
 static void search(struct campaign *campaign, const struct quarry *quarry,
 		   struct suite *suite)
 {
-	struct catch catch;
+	struct prey prey;
 
-	while (!suite->aimed.reproduced && campaign_next(campaign, &catch)) {
-		if (campaign_outwait(&catch) &&
-		    !is_only_omen(quarry, catch.trial) &&
-		    campaign_write(campaign, &catch, suite))
-			succeed(suite, quarry, catch.trial);
+	while (!suite->aimed.reproduced && campaign_next(campaign, &prey)) {
+		if (campaign_outwait(&prey) &&
+		    !is_only_omen(quarry, prey.trial) &&
+		    campaign_write(campaign, &prey, suite))
+			succeed(suite, quarry, prey.trial);
 		else
-			campaign_release(&catch);
+			campaign_release(&prey);
 	}
 }
 

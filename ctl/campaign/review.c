@@ -72,20 +72,20 @@ bool review_settle(struct review *review, const struct trial *trial)
 
 /* Returns 1 if the unpatched kernel has it too, and -1 if that cannot be told. */
 static int examine(struct review *review, struct campaign *campaign,
-		   struct catch *catch)
+		   struct prey *prey)
 {
 	struct finding *finding;
-	int is_old = catch_is_old(review, campaign, catch);
+	int is_old = prey_is_old(review, campaign, prey);
 
-	if (is_old || !campaign_outwait(catch))
+	if (is_old || !campaign_outwait(prey))
 		return is_old;
 	/* The wish would now turn it away. */
 	clues_free(&review->settled.v[--review->settled.n]);
-	finding = campaign_write(campaign, catch, review->suite);
-	review_settle(review, catch->trial);
-	is_old = finding ? finding_is_old(review, campaign, catch->lead,
-					  finding) :
-			   0;
+	finding = campaign_write(campaign, prey, review->suite);
+	review_settle(review, prey->trial);
+	is_old = finding ?
+			 finding_is_old(review, campaign, prey->lead, finding) :
+			 0;
 	if (is_old)
 		drop_last_finding(review->suite);
 	return is_old;
@@ -94,21 +94,21 @@ static int examine(struct review *review, struct campaign *campaign,
 static void search(struct review *review, struct campaign *campaign)
 {
 	struct suite *suite = review->suite;
-	struct catch catch;
+	struct prey prey;
 
 	while (!(review->first && suite->search.findings.n) &&
-	       campaign_next(campaign, &catch)) {
-		__autofree char *title = xstrdup(catch.trial->bug);
-		int is_old = review_settle(review, catch.trial) ?
-				     examine(review, campaign, &catch) :
+	       campaign_next(campaign, &prey)) {
+		__autofree char *title = xstrdup(prey.trial->bug);
+		int is_old = review_settle(review, prey.trial) ?
+				     examine(review, campaign, &prey) :
 				     0;
 
 		if (is_old > 0)
 			aimed_add_other(&suite->aimed, title,
-					catch.lead->exploration.scenario->name,
+					prey.lead->exploration.scenario->name,
 					DISMISSAL_UNPATCHED);
 		suite->aimed.failed |= is_old < 0;
-		campaign_release(&catch);
+		campaign_release(&prey);
 	}
 }
 

@@ -44,9 +44,9 @@ void run_regressions(struct review *review, struct campaign *campaign,
 		     struct scenario_list *ran);
 
 /* unpatched.c. Each gives 1 or 0, or -1 if there is no such kernel. */
-/* Whether the unpatched kernel draws @catch too, at its place or elsewhere in that step. */
-int catch_is_old(struct review *review, struct campaign *campaign,
-		 const struct catch *catch);
+/* Whether the unpatched kernel draws @prey too, at its place or elsewhere in that step. */
+int prey_is_old(struct review *review, struct campaign *campaign,
+		const struct prey *prey);
 /* Whether the scenario of @finding draws anything there. */
 int finding_is_old(struct review *review, struct campaign *campaign,
 		   const struct lead *lead, const struct finding *finding);

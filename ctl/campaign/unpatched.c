@@ -62,33 +62,33 @@ static bool draws_elsewhere(struct exploration *old,
 	return sweep_best_first(&sweep);
 }
 
-int catch_is_old(struct review *review, struct campaign *campaign,
-		 const struct catch *catch)
+int prey_is_old(struct review *review, struct campaign *campaign,
+		const struct prey *prey)
 {
-	const struct exploration *new = &catch->lead->exploration;
+	const struct exploration *new = &prey->lead->exploration;
 	struct kernel *kernel = unpatched_for(review, campaign, new->scenario);
 	__cleanup(exploration_free) struct exploration old = {
 		.scenario = new->scenario,
 		.session = campaign_session(campaign, kernel),
-		.wish = { has_title, catch->trial->bug },
+		.wish = { has_title, prey->trial->bug },
 	};
-	unsigned int flags = catch->trial->by_audit ? RUN_AUDIT : 0;
+	unsigned int flags = prey->trial->by_audit ? RUN_AUDIT : 0;
 	__autotrial struct trial trial = {};
 	__autorun struct run *run = NULL;
 
 	if (!kernel)
 		return -1;
-	progress("trying it without the patch: %s", catch->trial->bug);
-	old.session.skips_kmemleak = !catch->trial->by_audit;
-	if (!catch->place) {
+	progress("trying it without the patch: %s", prey->trial->bug);
+	old.session.skips_kmemleak = !prey->trial->by_audit;
+	if (!prey->place) {
 		run = session_run(&old.session, old.scenario, flags);
 		trial = find_trouble(&old, run);
 		return trial.is_wanted;
 	}
 	old.session.max_gids = SWEEP_GIDS;
 	strv_add_all(&old.rivals, &new->rivals);
-	trial = try_once_more(&old, catch->place);
-	return trial.is_wanted || draws_elsewhere(&old, campaign, catch->place);
+	trial = try_once_more(&old, prey->place);
+	return trial.is_wanted || draws_elsewhere(&old, campaign, prey->place);
 }
 
 /* A kernel that dies of something else there cannot show whether it has this bug too. */

@@ -40,11 +40,13 @@ static int get_reverted(struct proof *proof, struct options options)
 	}
 	unfix = kernel_write_unfix(&chosen, &options.patches, &options.reverts,
 				   &status);
-	if (unfix)
-		proof->kernels[AFTER] =
-			kernel_for(&options, proof->scenario, &status);
-	status = status ?: get_tracer(proof, options);
-	if (status || !unfix)
+	if (!unfix)
+		return status;
+	proof->kernels[AFTER] = kernel_for(&options, proof->scenario, &status);
+	if (!proof->kernels[AFTER])
+		return status;
+	status = get_tracer(proof, options);
+	if (status)
 		return status;
 	strv_add_all(&patches, &options.patches);
 	strv_add(&patches, unfix);

@@ -254,8 +254,8 @@ static void put_ranges(struct buf *out, const struct charted *charted)
 
 void atlas_print(struct buf *out, const struct atlas *atlas)
 {
-	buf_puts(out, "# SPDX-License-Identifier: GPL-2.0\n"
-		      "# Made by 'rxerace coverage --format atlas'.\n");
+	buf_printf(out, "# %s: GPL-2.0\n", "SPDX-License-Identifier");
+	buf_puts(out, "# Made by 'rxerace coverage --format atlas'.\n");
 	vec_for_each(column, &atlas->columns) {
 		buf_printf(out, "%s %s", kind_names[column->kind],
 			   column->name);

@@ -197,9 +197,10 @@ void plan_places(struct exploration *exploration, const struct plan *plan,
 		 const struct run *run)
 {
 	size_t count = exploration->scenario->steps.n;
-	__autofree unsigned int *near = xzalloc(count * sizeof(*near));
 	__autofree struct places *found = xzalloc(count * sizeof(*found));
-	struct planner planner = { exploration, plan, near, found };
+	struct planner planner = { exploration, plan,
+				   xzalloc(count * sizeof(*planner.near)),
+				   found };
 
 	vec_for_each(recorded, &run->calls)
 		if (recorded->index < count)
@@ -209,6 +210,7 @@ void plan_places(struct exploration *exploration, const struct plan *plan,
 			add_step(&planner, step);
 	for (size_t step = 0; step < count; step++)
 		codec_clear(&places_codec, &found[step]);
+	free(planner.near);
 }
 
 /* By what a place is, since each shard makes its own trace. */

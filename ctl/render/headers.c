@@ -98,7 +98,8 @@ void put_headers(struct buf *out, const struct reply *reply,
 	__autofree char *others =
 		xasprintf("%s%s%s", to, *to && *cc ? ", " : "", cc);
 	__autofree char *own = xasprintf(
-		"%s%s", *theirs && strncasecmp(theirs, "Re:", 3) ? "Re: " : "",
+		"%s%s",
+		*theirs && strncasecmp(theirs, "Re:", 3) != 0 ? "Re: " : "",
 		*theirs ? theirs : subject);
 
 	put_header(out, "Subject", own);

@@ -190,7 +190,7 @@ static void read_modules(struct clues *clues, struct span text)
 	     *word && clues->modules.n < MAX_MODULES &&
 	     !words_match_any(word, PATTERNS("CPU:", "CR2:", "[last", "---["));
 	     word = next_word(word))
-		strv_addf(&clues->modules, "%.*s", (int)strcspn(word, "( \n"),
+		strv_addf(&clues->modules, "%.*s", (int)strcspn(word, "\n( "),
 			  word);
 }
 

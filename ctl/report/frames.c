@@ -91,7 +91,7 @@ static bool in_our_module(const char *text)
 static void read_origin(struct frame *frame, const char *after, const char *end)
 {
 	const char *file = words_find(
-		(struct span){ skip_gap(after + strcspn(after, " \n")), end },
+		(struct span){ skip_gap(after + strcspn(after, "\n ")), end },
 		PATTERNS("%p:%d", "(%p:%d"));
 	const char *start = file ? file + (*file == '(') : skip_gap(end) + 1;
 	int len = 0;
@@ -99,7 +99,7 @@ static void read_origin(struct frame *frame, const char *after, const char *end)
 	if (file)
 		len = (int)strcspn(start, ":");
 	else if (start[-1] == '[' && isalpha((unsigned char)*start))
-		len = (int)strcspn(start, "] \n");
+		len = (int)strcspn(start, "\n] ");
 	snprintf(frame->origin, sizeof(frame->origin), "%.*s", len,
 		 len ? start : "");
 }

@@ -169,14 +169,15 @@ static int read_mail(struct mail *mail, const char *dir, const char *file)
 	__autobuf struct buf info = {};
 	__autofree char *email = NULL;
 	__autofree char *name = NULL;
+	const struct command mailinfo = {
+		.argv = ARGV("git", "mailinfo", "-k", "-n", "--no-scissors",
+			     message, patch),
+		.output = &info,
+		.from = &fd,
+	};
 
 	read_headers(&mail->headers, head);
-	if (command_run(&(struct command){
-		    .argv = ARGV("git", "mailinfo", "-k", "-n", "--no-scissors",
-				 message, patch),
-		    .output = &info,
-		    .from = &fd,
-	    }))
+	if (command_run(&mailinfo))
 		return -1;
 	mail->subject = field_of(&info, "Subject");
 	name = field_of(&info, "Author");

@@ -12,7 +12,7 @@
 /* cmocka has a fail() of its own, so it comes after util.h. */
 #include <cmocka.h>
 
-static char dir[] = "/tmp/rxerace-checkout-XXXXXX";
+static char *dir;
 
 static void shell(const char *script)
 {
@@ -23,9 +23,11 @@ static void shell(const char *script)
 
 static void a_commit_is_known_until_a_file_changes(void **state)
 {
+	char pattern[] = "/tmp/rxerace-checkout-XXXXXX";
 	struct checkout checkout;
 
-	assert_non_null(mkdtemp(dir));
+	dir = mkdtemp(pattern);
+	assert_non_null(dir);
 	assert_null(checkout_of(dir).commit);
 	shell("git init -qb next; touch a untracked; git add a");
 	shell("git -c user.name=A -c user.email=a@example.org commit -qm a");

@@ -95,8 +95,8 @@ static void add_users(struct edits *edits, const struct definition *new,
 			continue;
 		if (definition_mentions(function, new->name))
 			strv_add(&users, function->name);
-		if (new->kind == DEFINES_DATA &&
-		    old &&strstr(new->tokens, " = { ") &&
+		if (old && new->kind == DEFINES_DATA &&
+		    strstr(new->tokens, " = { ") &&
 		    definition_mentions(new, function->name) !=
 			    definition_mentions(old, function->name))
 			strv_add_unique(&edits->functions, function->name);

@@ -66,12 +66,13 @@ static int wrap_tool(const char *tool, const char *libc)
 int headers_lend_libc(const char *dir, const char *libc)
 {
 	__autofree char *pattern = xasprintf("%s/" TOOLS, dir);
-	__cleanup(globfree) glob_t tools = {};
+	glob_t tools;
 	int err = 0;
 
 	if (glob(pattern, 0, NULL, &tools))
 		return fail("found nothing like %s", pattern);
 	for (size_t i = 0; !err && i < tools.gl_pathc; i++)
 		err = wrap_tool(tools.gl_pathv[i], libc);
+	globfree(&tools);
 	return err;
 }
