@@ -94,7 +94,7 @@ int letters_read(struct letters *letters, const char *path, bool any)
 	if (input_open(&input, path, reader.name, 0))
 		return -1;
 	if (input_is_mail(&input) ?
-		    for_each_mail(&input, reader.name, take_mail, &reader) :
+		    visit_mails(&input, reader.name, take_mail, &reader) :
 		    add_letter(&reader, fopen(input.path, "re"), NULL))
 		return -1;
 	return letters->n ? 0 :

@@ -187,8 +187,8 @@ static int read_mail(struct mail *mail, const char *dir, const char *file)
 	return read_file(message, &mail->body) ?: read_file(patch, &mail->body);
 }
 
-int for_each_mail(const struct scratch_file *input, const char *name,
-		  int (*take)(struct mail *mail, void *data), void *data)
+int visit_mails(const struct scratch_file *input, const char *name,
+		int (*take)(struct mail *mail, void *data), void *data)
 {
 	__autofree char *dir =
 		xasprintf("%s/rxerace-XXXXXX", temporary_directory());

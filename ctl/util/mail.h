@@ -28,8 +28,8 @@ int input_open(struct scratch_file *input, const char *path, const char *name,
 /* It starts with a mail's headers. */
 bool input_is_mail(const struct scratch_file *input);
 /* Calls @take on each mail, until it returns other than 0. Returns that, or -1. */
-int for_each_mail(const struct scratch_file *input, const char *name,
-		  int (*take)(struct mail *mail, void *data), void *data);
+int visit_mails(const struct scratch_file *input, const char *name,
+		int (*take)(struct mail *mail, void *data), void *data);
 void mail_free(struct mail *mail);
 
 #endif

@@ -170,7 +170,7 @@ static int read_diffs(struct diffs *diffs, const char *path)
 		*vec_push(diffs) = (struct diff){ path, take_over(&text) };
 		return 0;
 	}
-	if (for_each_mail(&plain, path, take_mail, &reader))
+	if (visit_mails(&plain, path, take_mail, &reader))
 		return -1;
 	drop_replies(diffs, reader.first);
 	return 0;
