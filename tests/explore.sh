@@ -34,6 +34,16 @@ shards_add_up() {
 	jq -c '.places[] | [.callee, .caller, .hit, .return]' "$TMP/out" | sort | diff - "$TMP/tried"
 }
 
+# The kernel counts an event that it could not copy out, and libibverbs waits for its ack.
+a_wait_in_user_space_is_no_finding() {
+	printf '%s\n' 'patience 1' 'device r0 192.0.2.1/24' 'app: context c r0' 'app: pd p c' 'app: cq q c' \
+		'app: mr m p' 'app: srq s p entries=3' 'app: qp a p rc q srq=s' 'app: ready a' \
+		'app: set-srq s entries=31 limit=2' 'app: post-send a m' 'app: async-event c nowait poll -> ok' \
+		'app: destroy a' 'app: destroy s' > "$TMP/event.race"
+	rx 0 explore "$TMP/event.race" --against errors --format json
+	holds 'any(.places[]; .why == "libibverbs then waits in user space")'
+}
+
 # The racer is still in an earlier step.
 a_racer_that_never_runs() {
 	printf 'busy: event -> blocked\napp: create id tcp\n' > "$TMP/create.race"
@@ -132,5 +142,6 @@ check "a shared device does not shift the blame" a_shared_device_blames_the_righ
 check "a volley is shrunk to a scenario that verify proves" a_volley_is_shrunk_and_proven
 check "a sequence may force an error of its own" a_sequence_has_its_own_error
 check "a spare budget goes to pairs" a_spare_budget_goes_to_pairs
+check "a wait in user space is no finding" a_wait_in_user_space_is_no_finding
 check "explore refuses bad input" bad_input
 check "explore names no function of a known bug" knows_no_bug

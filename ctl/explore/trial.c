@@ -180,6 +180,15 @@ static char *hash_endings(const struct run *run)
 	return key_hash(&key);
 }
 
+/* libibverbs destroys an object only once its events have been read and acknowledged. */
+static bool only_library_waits(const struct run *run)
+{
+	vec_for_each(stuck, &run->stuck)
+		if (!strv_has(&stuck->stack, "futex_wait"))
+			return false;
+	return run->stuck.n && !run->reports.n && !run->left.n;
+}
+
 static struct trial judge_place(const struct exploration *exploration,
 				const struct disturbance *race,
 				const struct scenario *scenario,
@@ -190,6 +199,11 @@ static struct trial judge_place(const struct exploration *exploration,
 	/* A task that spins cannot wait for a slow rival. */
 	if (!race->moved && !run->bug && has_event(run, point, EVENT_TIMEOUT))
 		return explain(PLACE_REFUSED, run);
+	if (only_library_waits(run))
+		return (struct trial){
+			.outcome = PLACE_REFUSED,
+			.why = xstrdup("libibverbs then waits in user space"),
+		};
 	trial = find_trouble(exploration, run);
 	if (trial.outcome != PLACE_UNTRIED)
 		return trial;
