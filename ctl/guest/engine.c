@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "guest/runner.h"
@@ -95,10 +96,12 @@ static bool is_rival_in_sweep(const struct runner *runner)
  */
 static int polling_ms(const struct runner *runner)
 {
+	int most = runner->timeout * POLLING_MS_PER_TIMEOUT;
+
 	if (runner->step && (step_allows(runner->step, OUTCOME_BLOCKED) ||
 			     is_rival_in_sweep(runner)))
-		return runner->scenario->patience * 1000;
-	return runner->timeout * POLLING_MS_PER_TIMEOUT;
+		return MIN(runner->scenario->patience * 1000, most);
+	return most;
 }
 
 void settle(struct runner *runner, bool deep)
