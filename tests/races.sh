@@ -29,7 +29,7 @@ transcript() {
 fixed_races_are_clean() {
 	local seen
 
-	mapfile -t names < <("$RXERACE" list | awk '!/^resolve-addr-removal/ { print $1 }')
+	mapfile -t names < <("$RXERACE" list | awk '!/^(resolve-addr-removal|resize-strands)/ { print $1 }')
 	seen=$("$RXERACE" list --format json "${names[@]}" | jq -c '[.scenarios[] | select(.flavor == "stock").scenario]')
 	rx 0 run --format json "${names[@]}"
 	all_are clean 1
@@ -39,6 +39,14 @@ fixed_races_are_clean() {
 	# The audit spares a module whose work is pending, as that of sunrpc's caches always is.
 	holds '[.results[].audit.loaded[]] - ["sunrpc"] == []'
 	holds '.results[] | select(.scenario == "mcast-join-qkey") | .notes[0] | test("--flavor kmsan")'
+}
+
+an_open_hang_and_its_fix() {
+	local name=resize-strands-queued-packet
+
+	rx 0 run --expect-bug $name
+	rx 0 run $name --patch "$TOP/tests/races/$name.fix.patch" --format json
+	all_are clean 1
 }
 
 repeats_are_clean() {
@@ -63,6 +71,7 @@ check "the resolve warning on 6.12 with one CPU" reproduces --cpus 1
 check "the resolve warning on 6.1" reproduces --kernel debian-6.1
 check "the transcript and the result folder" transcript
 check "the fixed races are clean, or say that they are blind" fixed_races_are_clean
+check "the stranded packet, and its fix" an_open_hang_and_its_fix
 check "repeats are clean, and --expect-bug fails them" repeats_are_clean
 check "explore's workloads run as written" workloads_run_as_written
 check "stock rxe skips device points alone" stock_rxe_skips_device_points

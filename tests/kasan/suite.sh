@@ -2,13 +2,13 @@
 # SPDX-License-Identifier: GPL-2.0
 # The scenarios whose bugs need KASAN's flavor, and the engine's tests, on a plain
 # KASAN kernel, where our own mistakes would show. long/kasan.sh has the others,
-# and those that need a large user of the stack compiled.
+# those that need a large user of the stack compiled, and the open hang.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
 only_the_open_bugs() {
 	mapfile -t races < <("$RXERACE" list --format json "$TOP/tests/races" | jq -r '.scenarios[] |
-		select((.flavor != "stock" or .fix) and (.scenario | test("^(isert|srpt)-") | not)).path')
+		select((.flavor != "stock" or .fix) and (.scenario | test("^(isert|srpt|resize)-") | not)).path')
 	mapfile -t engine < <(grep -lE '^(point|order) |: +(hold|first|last)\b' "$TOP"/tests/guest/*.race |
 		grep -vE '/(target-|smc)[^/]*$')
 	cat > "$TMP/known" <<- EOF

@@ -8,6 +8,7 @@ only_the_open_bugs() {
 	cat > "$TMP/known" <<- EOF
 		rds*                   possible deadlock in rds_trans_get_preferred
 		*nvme*                 possible deadlock in rdma_destroy_id
+		resize-strands-*       INFO: task hung in __rxe_cleanup
 		resolve-addr-removal*  WARNING in rdma_resolve_addr
 	EOF
 	rx 0 run -j 2 --flavor kasan --known "$TMP/known" --format json "$1"
