@@ -284,8 +284,11 @@ static int start(struct boot *how)
 	if (!restore(how, dir))
 		return 0;
 	machine_stop(how->machine);
-	cache_condemn(dir);
 	said = qemu_said(how->machine);
+	/* One that was killed has said nothing, and the entry is not to blame. */
+	if (!*said)
+		return -1;
+	cache_condemn(dir);
 	if (!was_saved)
 		return fail(
 			"QEMU cannot restore the guest that it has just saved; try --cold%s",
