@@ -122,7 +122,7 @@ static bool has_mirror(const char *name, struct buf *note)
 		buf_puts(
 			note,
 			"on Debian run 'apt-get update'; elsewhere set RXERACE_MIRROR");
-	else if (*(getenv("RXERACE_MIRROR") ?: ""))
+	else if (env_setting("RXERACE_MIRROR"))
 		buf_puts(note, "from RXERACE_MIRROR");
 	else
 		buf_puts(note, "from apt's sources");

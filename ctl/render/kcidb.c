@@ -28,16 +28,9 @@ struct submission {
 	char *origin;
 };
 
-static const char *setting(const char *name)
-{
-	const char *value = getenv(name);
-
-	return value && *value ? value : NULL;
-}
-
 static char *find_origin(void)
 {
-	char *origin = xstrdup(setting("KCIDB_ORIGIN") ?: "rxerace");
+	char *origin = xstrdup(env_setting("KCIDB_ORIGIN") ?: "rxerace");
 
 	for (char *at = origin; *at; at++)
 		*at = (char)(isalnum((unsigned char)*at) ? tolower(*at) : '_');
@@ -64,9 +57,10 @@ static char *hash_of_build(const struct kernel_identity *kernel)
 {
 	__autofree char *own = hash_of_object(&kernel_identity_codec, kernel);
 	__autofree char *both =
-		xasprintf("%s %s", own, setting("KCIDB_GIT_COMMIT") ?: "");
+		xasprintf("%s %s", own, env_setting("KCIDB_GIT_COMMIT") ?: "");
 
-	return setting("KCIDB_GIT_COMMIT") ? hash_of(both) : take_over(&own);
+	return env_setting("KCIDB_GIT_COMMIT") ? hash_of(both) :
+						 take_over(&own);
 }
 
 /* An id that names its origin already may be another CI system's. */
@@ -121,14 +115,16 @@ static char *name_of_tree(const char *repository)
 static void describe_tree(struct json_object *checkout,
 			  const struct kernel_identity *kernel)
 {
-	const char *repository = setting("KCIDB_GIT_URL") ?: kernel->repository;
+	const char *repository = env_setting("KCIDB_GIT_URL") ?:
+					 kernel->repository;
 	__autofree char *tree = repository ? name_of_tree(repository) : NULL;
-	const char *commit = setting("KCIDB_GIT_COMMIT") ?: kernel->commit;
+	const char *commit = env_setting("KCIDB_GIT_COMMIT") ?: kernel->commit;
 
-	set_if_known(checkout, "tree_name", setting("KCIDB_TREE_NAME") ?: tree);
+	set_if_known(checkout, "tree_name",
+		     env_setting("KCIDB_TREE_NAME") ?: tree);
 	set_if_known(checkout, "git_repository_url", repository);
 	set_if_known(checkout, "git_repository_branch",
-		     setting("KCIDB_GIT_BRANCH") ?: kernel->branch);
+		     env_setting("KCIDB_GIT_BRANCH") ?: kernel->branch);
 	set_if_known(checkout, "git_commit_hash", commit);
 	if (commit && !kernel->patches.n)
 		set_text(checkout, "patchset_hash", "");
@@ -140,8 +136,8 @@ static char *checkout_id(const struct submission *to,
 	__autofree char *about = kernel_summary(result);
 	struct json_object *checkout;
 
-	if (setting("KCIDB_CHECKOUT_ID"))
-		return full_id(to, setting("KCIDB_CHECKOUT_ID"));
+	if (env_setting("KCIDB_CHECKOUT_ID"))
+		return full_id(to, env_setting("KCIDB_CHECKOUT_ID"));
 	checkout = entry(to, "checkouts", hash);
 	set_text(checkout, "comment", about);
 	set_bool(checkout, "valid", true);
@@ -157,8 +153,8 @@ static char *build_id(const struct submission *to, const struct result *result)
 	__autofree char *checkout = NULL;
 	struct json_object *build;
 
-	if (setting("KCIDB_BUILD_ID"))
-		return full_id(to, setting("KCIDB_BUILD_ID"));
+	if (env_setting("KCIDB_BUILD_ID"))
+		return full_id(to, env_setting("KCIDB_BUILD_ID"));
 	checkout = checkout_id(to, result, hash);
 	build = entry(to, "builds", hash);
 	set_text(build, "checkout_id", checkout);
@@ -213,7 +209,7 @@ static void add_test(const struct submission *to, const struct result *result)
 	__autofree char *build = build_id(to, result);
 	__autofree char *name = result_name(result);
 	__autofree char *id =
-		xasprintf("%s-%s", setting("KCIDB_RUN_ID") ?: hash, name);
+		xasprintf("%s-%s", env_setting("KCIDB_RUN_ID") ?: hash, name);
 	enum grade grade = grade_of(to->suite, result);
 	struct json_object *test = entry(to, "tests", id);
 

@@ -148,16 +148,6 @@ bool input_is_mail(const struct scratch_file *input)
 		*pairs_get(&headers, "content-transfer-encoding"));
 }
 
-static char *field_of(const struct buf *info, const char *name)
-{
-	__autofree char *lines = xasprintf("\n%s", buf_str(info));
-	__autofree char *label = xasprintf("\n%s: ", name);
-	const char *value = strstr(lines, label);
-
-	value = value ? value + strlen(label) : "";
-	return xstrndup(value, strcspn(value, "\n"));
-}
-
 /* git puts all from the first diff on in a file of its own. */
 static int read_mail(struct mail *mail, const char *dir, const char *file)
 {
@@ -179,9 +169,9 @@ static int read_mail(struct mail *mail, const char *dir, const char *file)
 	read_headers(&mail->headers, head);
 	if (command_run(&mailinfo))
 		return -1;
-	mail->subject = field_of(&info, "Subject");
-	name = field_of(&info, "Author");
-	email = field_of(&info, "Email");
+	mail->subject = field_of(buf_str(&info), "Subject");
+	name = field_of(buf_str(&info), "Author");
+	email = field_of(buf_str(&info), "Email");
 	mail->author = streq(name, email) ? xstrdup(email) :
 					    xasprintf("%s <%s>", name, email);
 	return read_file(message, &mail->body) ?: read_file(patch, &mail->body);

@@ -176,3 +176,20 @@ void replace_text(char **place, const char *text)
 	free(*place);
 	*place = copy;
 }
+
+char *field_of(const char *text, const char *name)
+{
+	__autofree char *lines = xasprintf("\n%s", text);
+	__autofree char *label = xasprintf("\n%s: ", name);
+	const char *value = strstr(lines, label);
+
+	value = value ? value + strlen(label) : "";
+	return xstrndup(value, strcspn(value, "\n"));
+}
+
+const char *env_setting(const char *name)
+{
+	const char *value = getenv(name);
+
+	return value && *value ? value : NULL;
+}

@@ -53,6 +53,10 @@ bool strieq(const char *a, const char *b);
 bool ends_with(const char *text, const char *suffix);
 /* What follows @prefix in @text, or NULL if @text does not start with it. */
 const char *skip_prefix(const char *text, const char *prefix);
+/* The value on the first line of @text that starts with "NAME: ", or "". Caller frees. */
+char *field_of(const char *text, const char *name);
+/* An environment variable, or NULL if it is unset or empty. */
+const char *env_setting(const char *name);
 /* Copies as much as fits, and always terminates. */
 void copy_string(char *to, const char *from, size_t size);
 /* Frees *@place, and puts a copy of @text there, or NULL. */

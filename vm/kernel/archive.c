@@ -14,18 +14,6 @@
 
 #define PACKAGE_LIST "main/binary-amd64/Packages.xz"
 
-/* @record starts with a newline. */
-static char *field_of(const char *record, const char *name)
-{
-	__autofree char *start = xasprintf("\n%s: ", name);
-	const char *value = strstr(record, start);
-
-	if (!value)
-		return xstrdup("");
-	value += strlen(start);
-	return xstrndup(value, strcspn(value, "\n"));
-}
-
 static void add_packages(struct archive *archive, enum mirror mirror,
 			 const char *list, const char *start)
 {

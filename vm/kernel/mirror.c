@@ -11,11 +11,11 @@
 #define CURL_NO_SUCH_FILE "37"
 #define CURL_NO_REMOTE_FILE "78"
 
-static char *setting(const char *variable)
+static char *copy_setting(const char *variable)
 {
-	const char *value = getenv(variable);
+	const char *value = env_setting(variable);
 
-	return value && *value ? xstrdup(value) : NULL;
+	return value ? xstrdup(value) : NULL;
 }
 
 static char *first_word(const char *text)
@@ -72,10 +72,10 @@ static void borrow_proxy(const char *scheme)
 /* Mirrors keep the other archives beside the main one, under these names. */
 static void find_addresses(char *addresses[MIRRORS])
 {
-	char *main = setting("RXERACE_MIRROR") ?: ask_apt("Debian");
-	char *security = setting("RXERACE_SECURITY_MIRROR") ?:
+	char *main = copy_setting("RXERACE_MIRROR") ?: ask_apt("Debian");
+	char *security = copy_setting("RXERACE_SECURITY_MIRROR") ?:
 				 ask_apt("Debian-Security");
-	char *old = setting("RXERACE_ARCHIVE_MIRROR");
+	char *old = copy_setting("RXERACE_ARCHIVE_MIRROR");
 
 	drop_last_slash(main);
 	drop_last_slash(security);

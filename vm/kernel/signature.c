@@ -8,10 +8,7 @@
 
 const char *debian_keyring(void)
 {
-	const char *chosen = getenv("RXERACE_KEYRING");
-
-	return chosen && *chosen ?
-		       chosen :
+	return env_setting("RXERACE_KEYRING") ?:
 		       "/usr/share/keyrings/debian-archive-keyring.gpg";
 }
 
