@@ -112,6 +112,16 @@ a_sequence_has_its_own_error() {
 	holds '.counts.clean > 0 and all(.places[]; .caller | test("rdma_create_user_id") | not)'
 }
 
+# The patch warns if an id is made while a failed one is being undone.
+an_error_path_is_raced() {
+	printf 'app: create id tcp\n' > "$TMP/undo.race"
+	rx 1 explore "$TMP/undo.race" --against errors --with 'create other tcp' --first --budget 1200 --repeat 2 \
+		--patch "$TOP/tests/controls/races-on-error.patch" --format json --out "$TMP/undo"
+	holds '.findings[0] | .title == "WARNING in ucma_create_id" and .reproduced == 2'
+	holds '(.findings[0].windows[0].error | test(" fail ")) and all(.places[] | select(.bug); .error)'
+	grep -q 'arm failing' "$TMP/undo/undo-1.race"
+}
+
 a_spare_budget_goes_to_pairs() {
 	printf 'app: create id tcp\n' > "$TMP/create.race"
 	rx 0 explore "$TMP/create.race" --against steps --shard 1/40 --budget 25 --format json
@@ -141,6 +151,7 @@ check "explore forces errors" errors_are_forced
 check "a shared device does not shift the blame" a_shared_device_blames_the_right_place
 check "a volley is shrunk to a scenario that verify proves" a_volley_is_shrunk_and_proven
 check "a sequence may force an error of its own" a_sequence_has_its_own_error
+check "an error path is raced" an_error_path_is_raced
 check "a spare budget goes to pairs" a_spare_budget_goes_to_pairs
 check "a wait in user space is no finding" a_wait_in_user_space_is_no_finding
 check "explore refuses bad input" bad_input

@@ -14,6 +14,9 @@
 #define QUICK_TURN_SECONDS 12.0
 /* With LEAKS_ON_ERRORS, every so many turns are for the errors. */
 #define ERRORS_TURN 3
+/* By this turn of a lead, its best errors have been tried. */
+#define ERROR_PATHS_TURN 2
+#define ERROR_PATHS_SECONDS 5.0
 
 struct session campaign_session(const struct campaign *campaign,
 				const struct kernel *kernel)
@@ -145,12 +148,17 @@ static void note_reach(struct campaign *campaign,
 	codec_free(&reach_codec, reach);
 }
 
+static struct plan plan_of(const struct campaign *campaign)
+{
+	return (struct plan){ true, true, campaign->aim, true };
+}
+
 /* A trace has no audit, and may be of another kernel. */
 static void begin(struct campaign *campaign, struct lead *lead)
 {
 	struct exploration *exploration = &lead->exploration;
 	const struct scenario *sequence = exploration->scenario;
-	const struct plan plan = { true, true, campaign->aim, true };
+	const struct plan plan = plan_of(campaign);
 	__autorun struct run *traced = NULL;
 	__autorun struct run *plain = NULL;
 
@@ -179,13 +187,6 @@ static double turn_seconds(const struct campaign *campaign)
 							  TURN_SECONDS;
 }
 
-/* A task that is stuck for one second is stuck for three, unless its steps are known to wait. */
-static bool is_patient(const struct scenario *sequence)
-{
-	return sequence->patience != DEFAULT_PATIENCE ||
-	       scenario_flags(sequence) & OP_SLEEPS;
-}
-
 static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)
 {
 	struct exploration *exploration = &lead->exploration;
@@ -210,7 +211,7 @@ static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)
 		sweep.deadline =
 			fmin(campaign->deadline, sweep.deadline + TURN_SECONDS);
 	exploration->session.max_gids = SWEEP_GIDS;
-	exploration->patience = is_patient(exploration->scenario) ? 0 : 1;
+	exploration->patience = hasty_patience(exploration->scenario);
 	if (now() < sweep.deadline)
 		sweep_best_first(&sweep);
 	exploration->patience = 0;
@@ -227,6 +228,15 @@ static size_t count_untried(const struct lead *lead, bool counts_hasty)
 	return count;
 }
 
+/* A lead with an error has been traced, so the tracer is there. */
+static void add_error_paths(struct campaign *campaign, struct lead *lead)
+{
+	const struct plan plan = plan_of(campaign);
+
+	plan_error_paths(&lead->exploration, &plan, &campaign->tracing,
+			 now() + ERROR_PATHS_SECONDS);
+}
+
 /* KMSAN's reports seldom need a race. */
 static void take_turn(struct campaign *campaign, struct lead *lead)
 {
@@ -241,13 +251,15 @@ static void take_turn(struct campaign *campaign, struct lead *lead)
 	if (!lead->is_skipped && !lead->plain.is_wanted) {
 		if (lead->turns == altering_turn && aim_is_set(campaign->aim))
 			try_alterations(campaign, lead);
+		if (lead->turns == ERROR_PATHS_TURN)
+			add_error_paths(campaign, lead);
 		if (campaign->leads.n == leads && count_untried(lead, true))
 			sweep_for_a_turn(campaign, lead);
 	}
 	session_end(&lead->exploration.session);
 	lead->is_spent =
 		lead->is_skipped || !aim_is_set(campaign->aim) ||
-		(lead->turns >= altering_turn && !count_untried(lead, true));
+		(lead->turns >= ERROR_PATHS_TURN && !count_untried(lead, true));
 	lead->seconds += now() - start - (campaign->deadline - deadline);
 	lead->turns++;
 }

@@ -13,6 +13,7 @@
 
 #define DEFAULT_CONFIRMATIONS 20
 #define ERRORS_SHARE 0.35
+#define ERROR_PATHS_SHARE 0.3
 
 struct job {
 	const struct options *options;
@@ -125,6 +126,13 @@ static void name_unreached(const struct job *job, const struct run *run)
 	codec_free(&reach_codec, reach);
 }
 
+static struct plan plan_of(const struct job *job)
+{
+	return (struct plan){ job->options->against & AGAINST_STEPS,
+			      job->options->against & AGAINST_ERRORS,
+			      &job->aim };
+}
+
 /* Returns 0, or the status to exit with. */
 static int trace_sequence(struct job *job)
 {
@@ -132,6 +140,7 @@ static int trace_sequence(struct job *job)
 	const struct options *options = job->options;
 	__autoresult struct result *result = result_new(exploration->scenario);
 	__autobuf struct buf transcript = {};
+	const struct plan plan = plan_of(job);
 	const struct run *run;
 
 	progress("tracing %s", exploration->scenario->name);
@@ -146,11 +155,7 @@ static int trace_sequence(struct job *job)
 		return 0;
 	}
 	if (run->verdict == VERDICT_CLEAN) {
-		plan_places(exploration,
-			    &(struct plan){ options->against & AGAINST_STEPS,
-					    options->against & AGAINST_ERRORS,
-					    &job->aim },
-			    run);
+		plan_places(exploration, &plan, run);
 		name_unreached(job, run);
 		return 0;
 	}
@@ -185,30 +190,69 @@ static bool spares_kmemleak(const struct job *job)
 	       !scenario_is_about_leak(exploration->scenario);
 }
 
+/* Each of these returns true if the sweep has met its stop. */
+static bool try_share(const struct sweep *whole, double share,
+		      enum sweep_part part)
+{
+	struct sweep sweep = *whole;
+
+	sweep.deadline -= (whole->deadline - now()) * (1 - share);
+	sweep.part = part;
+	return now() < sweep.deadline && sweep_best_first(&sweep);
+}
+
+/* The paths are known only for the errors that have been tried. */
+static bool try_races(const struct job *job, const struct sweep *sweep,
+		      enum sweep_part part)
+{
+	const struct plan plan = plan_of(job);
+
+	if (plan.errors &&
+	    (try_share(sweep, 1 - ERROR_PATHS_SHARE, part) ||
+	     (now() < sweep->deadline && sweep_error_paths(sweep, &plan))))
+		return true;
+	return try_share(sweep, 1, part);
+}
+
 /* Most leaks are on error paths, so the errors keep it, and have their time first. */
-static void try_errors_apart(struct job *job, struct sweep *sweep)
+static bool try_errors_apart(struct job *job, const struct sweep *sweep)
 {
 	struct session *session = &job->exploration.session;
-	struct sweep errors = *sweep;
-	bool is_over;
+	bool has_stopped;
 
-	errors.part = PART_ERRORS;
-	errors.deadline -= (sweep->deadline - now()) * (1 - ERRORS_SHARE);
-	if (sweep_best_first(&errors))
-		return;
-	sweep->part = PART_RACES;
+	if (try_share(sweep, ERRORS_SHARE, PART_ERRORS))
+		return true;
 	session->skips_kmemleak = spares_kmemleak(job);
-	is_over = sweep_best_first(sweep) || now() > sweep->deadline;
+	has_stopped = try_races(job, sweep, PART_RACES);
 	session->skips_kmemleak = false;
-	sweep->part = PART_ALL;
-	if (!is_over)
-		sweep_best_first(sweep);
+	return has_stopped || try_share(sweep, 1, PART_ALL);
+}
+
+static void spend_budget(struct job *job, struct sweep *sweep)
+{
+	const struct session *session = &job->exploration.session;
+	bool has_kmemleak = kernel_has_kmemleak(session->kernel) &&
+			    !session->skips_kmemleak;
+	bool has_stopped;
+
+	job->exploration.patience = hasty_patience(job->exploration.scenario);
+	has_stopped = has_kmemleak ? try_errors_apart(job, sweep) :
+				     try_races(job, sweep, PART_ALL);
+	if (!has_stopped && job->options->against & AGAINST_STEPS)
+		sweep_pairs(sweep);
+	job->exploration.patience = 0;
+}
+
+static bool has_several_kinds(const struct job *job)
+{
+	const struct plan plan = plan_of(job);
+
+	return plan.steps || (plan.errors && job->exploration.rivals.n);
 }
 
 static void try_all_places(struct job *job)
 {
 	const struct options *options = job->options;
-	const struct session *session = &job->exploration.session;
 	struct places *places = &job->exploration.places;
 	struct sweep sweep = {
 		.exploration = &job->exploration,
@@ -224,14 +268,10 @@ static void try_all_places(struct job *job)
 	/* Neighbours share their probes and devices, so a whole sweep goes in order. */
 	if (!options->budget && !options->first && !options->aim.n)
 		sweep_all(&sweep);
-	else if (options->budget && options->against & AGAINST_STEPS &&
-		 kernel_has_kmemleak(session->kernel) &&
-		 !session->skips_kmemleak)
-		try_errors_apart(job, &sweep);
+	else if (options->budget && has_several_kinds(job))
+		spend_budget(job, &sweep);
 	else
 		sweep_best_first(&sweep);
-	if (options->budget && options->against & AGAINST_STEPS)
-		sweep_pairs(&sweep);
 }
 
 /* Each finding has the report of one of its places, and that is enough. */

@@ -99,6 +99,13 @@ static void learn(struct standing *standing, const struct trial *trial)
 	standing->drew = trial->bug || trial->outcome == PLACE_HUNG;
 }
 
+static bool is_in_part(const struct place *place, enum sweep_part part)
+{
+	if (part == PART_ERROR_PATHS)
+		return place->error;
+	return part != (place->failure ? PART_RACES : PART_ERRORS);
+}
+
 static void add_place(struct agenda *agenda, size_t index, enum sweep_part part)
 {
 	const struct place *place = &agenda->places->all.v[index];
@@ -115,7 +122,7 @@ static void add_place(struct agenda *agenda, size_t index, enum sweep_part part)
 		standing->state = STANDING_DONE;
 		return;
 	}
-	if (part == (place->failure ? PART_RACES : PART_ERRORS)) {
+	if (!is_in_part(place, part)) {
 		standing->state = STANDING_ASIDE;
 		return;
 	}

@@ -100,13 +100,19 @@ bool symbol_is_of_user(const char *symbol)
 	return !matches_any(beneath_users, symbol);
 }
 
+/* A module that has gone by the end of the step leaves only addresses. */
+static bool has_name(const char *symbol)
+{
+	return !skip_prefix(symbol_function(symbol), "0x") &&
+	       strlen(symbol) <= MAX_SYMBOL_BYTES;
+}
+
 /* The driver's function is the same place as the device point before it. */
 bool call_can_be_place(const char *callee, const char *caller)
 {
 	if (symbol_is_in(callee, "rxerace") ||
 	    symbol_is_in(caller, "rxerace") || symbol_device_op(caller) ||
-	    strstr(callee, ".cold") || strlen(callee) > MAX_SYMBOL_BYTES ||
-	    strlen(caller) > MAX_SYMBOL_BYTES)
+	    strstr(callee, ".cold") || !has_name(callee) || !has_name(caller))
 		return false;
 	return !callee_is_outside(callee) ||
 	       !matches_any(instrumentation, symbol_function(callee));

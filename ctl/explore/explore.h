@@ -65,6 +65,7 @@ enum sweep_part {
 	PART_ALL,
 	PART_ERRORS,
 	PART_RACES,
+	PART_ERROR_PATHS,
 };
 
 /*
@@ -83,6 +84,13 @@ struct sweep {
 	struct journal *journal;
 };
 
+/* The calls that some traces have made, each with the chain of calls that led to it. */
+struct walked {
+	void *tree;
+};
+
+void walked_free(struct walked *walked);
+
 /*
  * struct place_rules - which calls become places. All zeroes is the key ones.
  * @every_call: the other calls out of the stack do, and every return
@@ -90,6 +98,7 @@ struct sweep {
  * @failures: a call that can fail is a place for that as well
  * @aim: gives each place its nearness; may be NULL
  * @through: only the work item that passes this point counts; may be NULL
+ * @walked: a call that it has is no place, and it gets the others; may be NULL
  */
 struct place_rules {
 	bool every_call;
@@ -97,6 +106,7 @@ struct place_rules {
 	bool failures;
 	const struct aim *aim;
 	const struct point *through;
+	struct walked *walked;
 };
 
 /* places.c: appends those of a step that recorded its calls. Returns its nearness. */
@@ -127,6 +137,13 @@ struct run *trace_and_audit(struct exploration *exploration, int workers);
 void plan_places(struct exploration *exploration, const struct plan *plan,
 		 const struct run *run);
 
+/* Adds more for one step: those @found in it, whose nearness is @near. */
+void plan_step(struct exploration *exploration, const struct plan *plan,
+	       const struct places *found, unsigned int near);
+/* They leave out the failures. */
+struct place_rules rules_of_plan(const struct exploration *exploration,
+				 const struct plan *plan);
+
 /* Marks the places that are not in part @shard, from 1, of @shards. */
 void plan_shard(struct places *places, int shard, int shards);
 
@@ -152,11 +169,21 @@ void exploration_free(struct exploration *exploration);
 /* sweep.c. Both try the untried places until the deadline. True if they met the stop. */
 bool sweep_all(const struct sweep *sweep);
 bool sweep_best_first(const struct sweep *sweep);
+/* Drops those from @from on. Returns whether any of the others drew something. */
+bool forget_untried(struct places *places, size_t from);
+
+/* paths.c: adds the places that follow a harmless error, until @deadline. */
+void plan_error_paths(struct exploration *exploration, const struct plan *plan,
+		      struct session *tracer, double deadline);
+/* Tries those that the deadline, which must be set, has time for. True at the stop. */
+bool sweep_error_paths(const struct sweep *sweep, const struct plan *plan);
 
 /* pairs.c: parks a rival or its worker too, until the deadline, which must be set. */
 void sweep_pairs(struct sweep *sweep);
 
-/* hangs.c: a place whose stuck task comes back in the end is only slow. */
+/* hangs.c: the &exploration.patience for a sweep that is short of time. */
+int hasty_patience(const struct scenario *sequence);
+/* A place whose stuck task comes back in the end is only slow. */
 void check_hangs(struct exploration *exploration);
 /* The same for the @trial of a sequence with no race, which it replaces. */
 void check_plain_hang(struct exploration *exploration, struct trial *trial);

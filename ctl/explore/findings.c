@@ -301,6 +301,7 @@ static void extend_window(struct window *window, const struct places *places,
 	window->worker = place->worker;
 	strv_add_all(&window->with, &place->with);
 	replace_text(&window->failure, place->failure);
+	replace_text(&window->error, place->error);
 	if (place->after)
 		window->after = place_name(first_of_pair(places, place));
 }

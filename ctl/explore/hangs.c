@@ -144,3 +144,10 @@ void check_plain_hang(struct exploration *exploration, struct trial *trial)
 	trial->found_at = found_at;
 	trial->patience = trial->is_stuck ? 0 : long_patience(exploration);
 }
+
+/* A task that is stuck for one second is stuck for three, unless its steps are known to wait. */
+int hasty_patience(const struct scenario *sequence)
+{
+	return sequence->patience == DEFAULT_PATIENCE &&
+	       !(scenario_flags(sequence) & OP_SLEEPS);
+}

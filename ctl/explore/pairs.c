@@ -52,7 +52,8 @@ static void choose_firsts(struct places *places, struct index_list *firsts)
 		if (place->trial.outcome == PLACE_UNTRIED || place->trial.bug)
 			return;
 	vec_for_each(place, &places->all)
-		if (place->trial.outcome == PLACE_CLEAN && !place->failure)
+		if (place->trial.outcome == PLACE_CLEAN && !place->failure &&
+		    !place->error)
 			*vec_push(firsts) = place - places->all.v;
 	if (firsts->v)
 		qsort_r(firsts->v, firsts->n, sizeof(*firsts->v),
@@ -108,25 +109,6 @@ static void add_pairs(struct exploration *exploration, size_t index)
 	codec_clear(&places_codec, &seconds);
 }
 
-/* Only pairs move, and nothing refers to a pair. Returns whether any drew something. */
-static bool keep_tried(struct places *places, size_t from)
-{
-	bool drew = false;
-	size_t kept = from;
-
-	for (size_t i = from; i < places->all.n; i++) {
-		struct place *pair = &places->all.v[i];
-
-		drew |= !!pair->trial.bug;
-		if (pair->trial.outcome == PLACE_UNTRIED)
-			codec_clear(&place_codec, pair);
-		else
-			places->all.v[kept++] = *pair;
-	}
-	places->all.n = kept;
-	return drew;
-}
-
 void sweep_pairs(struct sweep *sweep)
 {
 	struct places *places = &sweep->exploration->places;
@@ -145,7 +127,7 @@ void sweep_pairs(struct sweep *sweep)
 		       now() < sweep->deadline)
 			add_pairs(sweep->exploration, firsts.v[next++]);
 		sweep_best_first(sweep);
-		drew = keep_tried(places, from);
+		drew = forget_untried(places, from);
 	}
 	free(firsts.v);
 }

@@ -192,14 +192,25 @@ static long long count_hit(struct step_calls *calls, const char *tasks,
 					  place->caller));
 }
 
+static long long count_chain(void **tree, const struct recorded_call *call,
+			     const struct place *place)
+{
+	return count_in(tree,
+			xasprintf("%d %" PRIx64, place->worker, call->chain));
+}
+
 /* Each work item begins anew, though it may go on as an earlier one did. */
 static bool repeats_chain(struct step_calls *calls,
 			  const struct recorded_call *call,
 			  const struct place *place)
 {
-	return count_in(&calls->sites, xasprintf("%d %" PRIx64, place->worker,
-						 call->chain)) > 1 &&
+	return count_chain(&calls->sites, call, place) > 1 &&
 	       !call_begins_work_item(call);
+}
+
+void walked_free(struct walked *walked)
+{
+	tdestroy(walked->tree, free_count);
 }
 
 /* Every call counts towards a hit, but only one that is @wanted is a place. */
@@ -222,6 +233,8 @@ static void consider(struct step_calls *calls, const struct recorded_call *call,
 	place.near = rules->aim ? aim_nearness(rules->aim, call) : 0;
 	calls->near |= place.near;
 	add_returns(calls, call);
+	if (rules->walked)
+		wanted &= count_chain(&rules->walked->tree, call, &place) == 1;
 	if (!wanted || !call_can_be_place(call->callee, caller) ||
 	    (!rules->every_call && callee_is_outside(call->callee) &&
 	     !callee_is_key(call->callee)))

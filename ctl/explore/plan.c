@@ -122,6 +122,9 @@ static void add_row(struct planner *planner, size_t step, bool worker,
 
 		if (place->worker != worker || !place->failure == !rival)
 			continue;
+		/* The task that met the error is the one with something to undo. */
+		if (place->error && place->error_in_worker != worker)
+			continue;
 		if (aim_is_set(plan->aim))
 			aim = rival ? aim_of_race(plan->aim, place->near,
 						  planner->near[step],
@@ -171,6 +174,16 @@ static void add_step(struct planner *planner, size_t step)
 	add_rows(planner, step, NULL);
 }
 
+struct place_rules rules_of_plan(const struct exploration *exploration,
+				 const struct plan *plan)
+{
+	return (struct place_rules){
+		.every_call = true,
+		.in_rcu = exploration->session.options.cpus > 1,
+		.aim = plan->aim,
+	};
+}
+
 /* A worker that was caught can take no "arm" step. */
 static void find_places(struct planner *planner, const struct run *run,
 			const struct calls *recorded)
@@ -179,14 +192,10 @@ static void find_places(struct planner *planner, const struct run *run,
 	const struct scenario *scenario = exploration->scenario;
 	const struct step *step = &scenario->steps.v[recorded->index];
 	struct places *found = &planner->found[recorded->index];
-	const struct place_rules rules = {
-		.every_call = true,
-		.in_rcu = exploration->session.options.cpus > 1,
-		.failures = planner->plan->errors &&
-			    !scenario->actors.v[step->actor].is_worker,
-		.aim = planner->plan->aim,
-	};
+	struct place_rules rules = rules_of_plan(exploration, planner->plan);
 
+	rules.failures = planner->plan->errors &&
+			 !scenario->actors.v[step->actor].is_worker;
 	planner->near[recorded->index] =
 		find_step_places(found, scenario, run, recorded, &rules);
 	exploration->places.atomic += found->atomic;
@@ -211,6 +220,19 @@ void plan_places(struct exploration *exploration, const struct plan *plan,
 	for (size_t step = 0; step < count; step++)
 		codec_clear(&places_codec, &found[step]);
 	free(planner.near);
+}
+
+void plan_step(struct exploration *exploration, const struct plan *plan,
+	       const struct places *found, unsigned int near)
+{
+	size_t count = exploration->scenario->steps.n,
+	       step = found->all.v->step;
+	__autofree unsigned int *nears = xzalloc(count * sizeof(*nears));
+	__autofree struct places *all = xzalloc(count * sizeof(*all));
+
+	nears[step] = near;
+	all[step] = *found;
+	add_step(&(struct planner){ exploration, plan, nears, all }, step);
 }
 
 /* By what a place is, since each shard makes its own trace. */

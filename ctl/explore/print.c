@@ -37,6 +37,11 @@ static char *new_name(const struct scenario *base, const char *wanted)
 	return buf_take(&name);
 }
 
+static char *failing_name(const struct schedule *schedule)
+{
+	return new_name(schedule->base, "failing");
+}
+
 char *schedule_point_name(const struct schedule *schedule,
 			  const struct disturbance *disturbance)
 {
@@ -46,7 +51,7 @@ char *schedule_point_name(const struct schedule *schedule,
 	if (disturbance->moved)
 		return xstrdup(disturbance->moved->name);
 	if (disturbance->failure)
-		return new_name(schedule->base, "failing");
+		return failing_name(schedule);
 	return new_name(schedule->base, index ? numbered : "window");
 }
 
@@ -89,16 +94,23 @@ static const char *use_arrow(struct printer *printer, const struct step *step,
 	return step->expected;
 }
 
+static void put_arm(struct printer *printer, const struct step *step,
+		    const char *point, bool by_worker)
+{
+	__autofree char *arm =
+		xasprintf("arm %s%s", point, by_worker ? " any" : "");
+
+	put_line(printer, actor_of(printer, step), arm, NULL);
+}
+
 static void put_arming(struct printer *printer, const struct step *step,
 		       const struct disturbance *action)
 {
 	__autofree char *point = schedule_point_name(printer->schedule, action);
-	__autofree char *arm =
-		xasprintf("arm %s%s", point, action->by_worker ? " any" : "");
 
 	if (action->moved)
 		printer->used[action->moved - printer->base->points.v] = true;
-	put_line(printer, actor_of(printer, step), arm, NULL);
+	put_arm(printer, step, point, action->by_worker);
 }
 
 static bool names_actor(const char *rival)
@@ -214,7 +226,13 @@ static void put_raced_step(struct printer *printer, size_t index)
 static void put_disturbed_step(struct printer *printer, size_t index)
 {
 	const struct step *step = &printer->base->steps.v[index];
+	const struct forced_error *error = &printer->schedule->error;
 
+	if (error->point && error->step == index) {
+		__autofree char *point = failing_name(printer->schedule);
+
+		put_arm(printer, step, point, error->by_worker);
+	}
 	vec_for_each(before, &printer->schedule->disturbances) {
 		if (before->step != index)
 			continue;
@@ -316,6 +334,12 @@ static void put_declarations(struct buf *text, const struct printer *printer)
 			put_point(text, schedule, move);
 		else
 			buf_printf(text, "%s\n", line->text);
+	}
+	if (schedule->error.point) {
+		__autofree char *name = failing_name(schedule);
+
+		buf_printf(text, "point   %s %s\n", name,
+			   schedule->error.point);
 	}
 	vec_for_each(race, &schedule->disturbances)
 		if (!race->moved && race->timing == AT_SITE)

@@ -47,3 +47,9 @@ void schedule_disturb(struct schedule *schedule,
 				     disturbance->step);
 	schedule_use_from(schedule, disturbance->step, STEP_AFTER_RACE);
 }
+
+void schedule_force(struct schedule *schedule, const struct forced_error *error)
+{
+	schedule->error = *error;
+	schedule_use_from(schedule, error->step, STEP_AFTER_RACE);
+}

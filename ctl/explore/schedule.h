@@ -56,6 +56,13 @@ struct disturbance {
 	struct second_park second;
 };
 
+/* A call fails in @step, whatever else happens there. @point follows the point's name. */
+struct forced_error {
+	size_t step;
+	const char *point;
+	bool by_worker;
+};
+
 /*
  * struct schedule - one way to run @base
  * @purpose: follows its name in the title; may be NULL
@@ -63,6 +70,7 @@ struct disturbance {
  * @keeps_bugs: those of @base are expected too
  * @patience: instead of that of @base, unless it is 0
  * @uses: for each step of @base
+ * @error: has no point if there is none
  * @disturbances: in the order of their steps
  */
 struct schedule {
@@ -72,6 +80,7 @@ struct schedule {
 	bool keeps_bugs;
 	int patience;
 	enum step_use *uses;
+	struct forced_error error;
 	VEC(struct disturbance) disturbances;
 };
 
@@ -88,6 +97,8 @@ void schedule_drop_arming(struct schedule *schedule, const struct point *point,
 			  size_t end);
 void schedule_disturb(struct schedule *schedule,
 		      const struct disturbance *disturbance);
+void schedule_force(struct schedule *schedule,
+		    const struct forced_error *error);
 
 /* print.c */
 char *schedule_print(const struct schedule *schedule);

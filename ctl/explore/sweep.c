@@ -89,3 +89,22 @@ bool sweep_best_first(const struct sweep *sweep)
 {
 	return sweep_places(sweep, true);
 }
+
+/* Only places that were added later move, and nothing refers to those. */
+bool forget_untried(struct places *places, size_t from)
+{
+	bool drew = false;
+	size_t kept = from;
+
+	for (size_t i = from; i < places->all.n; i++) {
+		struct place *place = &places->all.v[i];
+
+		drew |= !!place->trial.bug;
+		if (place->trial.outcome == PLACE_UNTRIED)
+			codec_clear(&place_codec, place);
+		else
+			places->all.v[kept++] = *place;
+	}
+	places->all.n = kept;
+	return drew;
+}

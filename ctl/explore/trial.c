@@ -262,6 +262,10 @@ struct schedule schedule_at(const struct exploration *exploration,
 		schedule.uses[place->step + i] = STEP_DROPPED;
 	if (place->steps)
 		schedule_use_from(&schedule, place->steps, STEP_DROPPED);
+	if (place->error)
+		schedule_force(&schedule, &(struct forced_error){
+						  place->step, place->error,
+						  place->error_in_worker });
 	schedule_disturb(&schedule, &race);
 	return schedule;
 }
@@ -339,6 +343,7 @@ static struct trial try_sequel(struct exploration *exploration,
 	trial.runs = 1;
 	trial.sequel = sequel;
 	*worth = sequels_after(&schedule, point, run);
+	trial.fails_step = worth->retries;
 	return trial;
 }
 

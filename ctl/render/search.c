@@ -88,6 +88,8 @@ static void put_window(struct buf *out, const struct window *window)
 		   window->line);
 	if (window->after)
 		buf_printf(out, "    after a park   %s\n", window->after);
+	if (window->error)
+		buf_printf(out, "    after an error %s\n", window->error);
 	if (*rivals)
 		buf_printf(out, "    against        %s\n", rivals);
 	buf_printf(out, "    opens at       %s\n    closes after   %s\n",

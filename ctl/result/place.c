@@ -40,6 +40,7 @@ static const struct member trial_members[] = {
 	MEMBER(trial, sequel.retries, OPTIONAL),
 	MEMBER(trial, ending, OPTIONAL),
 	MEMBER(trial, overtaken, OPTIONAL),
+	MEMBER(trial, fails_step, OPTIONAL),
 	MEMBER(trial, found_at, OPTIONAL),
 };
 const struct codec trial_codec = CODEC(trial);
@@ -56,6 +57,8 @@ static const struct member place_members[] = {
 	MEMBER(place, replaces, OPTIONAL),
 	MEMBER(place, failure, OPTIONAL),
 	MEMBER(place, after, OPTIONAL),
+	MEMBER(place, error, OPTIONAL),
+	MEMBER(place, error_in_worker, OPTIONAL),
 	MEMBER(place, steps, OPTIONAL),
 	MEMBER(place, aim, OPTIONAL),
 	ENUM_MEMBER(place, weight, weight_names, OPTIONAL),
@@ -96,6 +99,7 @@ bool places_are_in_row(const struct place *one, const struct place *other)
 {
 	return one->step == other->step && one->worker == other->worker &&
 	       !one->failure == !other->failure && one->after == other->after &&
+	       streq(one->error ?: "", other->error ?: "") &&
 	       strv_equal(&one->with, &other->with);
 }
 

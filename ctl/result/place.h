@@ -59,6 +59,7 @@ struct sequel {
  * @ending: a hash of how the steps ended, if they were raced and drew nothing. An
  *	untried place has one if some of its runs or its audit are still owed.
  * @overtaken: some rival succeeded while the task was parked
+ * @fails_step: the step gave up because of the forced error
  * @found_at: the seconds from the start of the sweep until it drew @bug
  */
 struct trial {
@@ -79,6 +80,7 @@ struct trial {
 	struct sequel sequel;
 	char *ending;
 	bool overtaken;
+	bool fails_step;
 	double found_at;
 };
 
@@ -94,6 +96,8 @@ struct trial {
  * @failure: instead, what the call is made to return; may be NULL
  * @after: 0, or the number, from 1, of the place at which the step is parked. This
  *	one is then reached in the last step of the rival.
+ * @error: the point, with its action, that fails earlier in the step and so leads here;
+ *	may be NULL
  * @steps: how many of the sequence's are taken, or 0 for all
  * @near: while a sweep is planned, its nearness to the aim; see explore/aim.h
  * @aim: 0 if the sweep does not aim at it. Each point doubles its share of the time.
@@ -111,6 +115,8 @@ struct place {
 	size_t replaces;
 	char *failure;
 	size_t after;
+	char *error;
+	bool error_in_worker;
 	size_t steps;
 	unsigned int near;
 	int aim;

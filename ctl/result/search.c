@@ -6,7 +6,7 @@ static const struct member window_members[] = {
 	MEMBER(window, first, ALWAYS),	 MEMBER(window, last, ALWAYS),
 	MEMBER(window, places, ALWAYS),	 MEMBER(window, closed_by, OPTIONAL),
 	MEMBER(window, with, OPTIONAL),	 MEMBER(window, failure, OPTIONAL),
-	MEMBER(window, after, OPTIONAL),
+	MEMBER(window, after, OPTIONAL), MEMBER(window, error, OPTIONAL),
 };
 static const struct codec window_codec = CODEC(window, AS_READ(window));
 

@@ -6,7 +6,7 @@
 #include "result/place.h"
 
 /*
- * A row of one task's places that give the same finding. @with and @failure are
+ * A row of one task's places that give the same finding. @with, @failure and @error are
  * theirs, and @after names the first of each pair. These and @closed_by may be NULL.
  */
 struct window {
@@ -19,6 +19,7 @@ struct window {
 	struct strv with;
 	char *failure;
 	char *after;
+	char *error;
 	char *as_read;
 };
 
