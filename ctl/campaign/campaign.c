@@ -12,6 +12,8 @@
 #define TURN_SECONDS 20.0
 /* Under emulation, a sanitizer makes each run about ten times as long. */
 #define QUICK_TURN_SECONDS 12.0
+/* A lead's best places come first, so each further turn of it promises less. */
+#define TIRING 1.5
 /* With LEAKS_ON_ERRORS, every so many turns are for the errors. */
 #define ERRORS_TURN 3
 /* By this turn of a lead, its best errors have been tried. */
@@ -270,8 +272,9 @@ static struct lead *next_lead(const struct campaign *campaign)
 	double least = INFINITY;
 
 	vec_for_each(lead, &campaign->leads) {
-		double cost = ((*lead)->seconds + turn_seconds(campaign)) /
-			      (*lead)->share;
+		double cost =
+			pow((*lead)->seconds + turn_seconds(campaign), TIRING) /
+			(*lead)->share;
 
 		if (!(*lead)->is_spent && cost < least) {
 			least = cost;

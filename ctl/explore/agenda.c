@@ -27,6 +27,7 @@
  * struct row - one task's places in one step, disturbed in one way
  * @best: the next of its @count places from @first, or NONE
  * @weight: its share of the time is the inverse of this, which grows with each report
+ * @seconds: what its places have cost, in this many @notes
  * @running: how many of its places have been taken, and have cost nothing yet
  */
 struct row {
@@ -35,6 +36,7 @@ struct row {
 	long best;
 	double weight;
 	double seconds;
+	int notes;
 	int running;
 };
 
@@ -130,6 +132,72 @@ static void add_place(struct agenda *agenda, size_t index, enum sweep_part part)
 	agenda->left++;
 }
 
+static struct row *row_of(const struct agenda *agenda, size_t index)
+{
+	struct row *row = agenda->rows.v;
+
+	while (index >= row->first + row->count)
+		row++;
+	return row;
+}
+
+static void give_way(struct agenda *agenda, struct row *drew)
+{
+	const struct place *place = &agenda->places->all.v[drew->first];
+
+	drew->weight *= AFTER_REPORT;
+	vec_for_each(row, &agenda->rows) {
+		const struct place *other = &agenda->places->all.v[row->first];
+
+		if (!place->failure && !other->failure &&
+		    strv_equal(&place->with, &other->with))
+			row->weight *= AFTER_REPORT;
+	}
+}
+
+/* The same call from the same function mostly fails in the same way. */
+static void put_off_like_errors(struct agenda *agenda, const struct place *like)
+{
+	vec_for_each(row, &agenda->rows) {
+		const struct place *places = agenda->places->all.v;
+
+		if (!places[row->first].failure)
+			continue;
+		for (size_t i = row->first; i < row->first + row->count; i++)
+			agenda->standings[i].is_put_off |=
+				streq(places[i].callee, like->callee) &&
+				streq(places[i].caller, like->caller);
+		rank_row(agenda, row);
+	}
+}
+
+/* The caller ranks @row again. */
+static void charge(struct agenda *agenda, struct row *row,
+		   const struct place *place, const struct trial *trial,
+		   double seconds)
+{
+	if (place->failure && (trial->bug || trial->outcome == PLACE_REFUSED))
+		put_off_like_errors(agenda, place);
+	if (trial->bug)
+		give_way(agenda, row);
+	row->seconds += seconds;
+	row->notes++;
+	agenda->seconds += seconds;
+	agenda->error_seconds += place->failure ? seconds : 0;
+	agenda->notes++;
+}
+
+/* A search sweeps the same places in several turns, and each must learn from the last. */
+static void recall(struct agenda *agenda, struct row *row)
+{
+	const struct place *places = &agenda->places->all.v[row->first];
+
+	for (long i = 0; i < row->count; i++)
+		if (places[i].trial.seconds)
+			charge(agenda, row, &places[i], &places[i].trial,
+			       places[i].trial.seconds);
+}
+
 struct agenda *agenda_new(const struct places *places, bool best_first,
 			  enum sweep_part part)
 {
@@ -150,6 +218,8 @@ struct agenda *agenda_new(const struct places *places, bool best_first,
 	for (size_t i = 0; i < count; i++)
 		add_place(agenda, i, part);
 	vec_for_each(row, &agenda->rows)
+		recall(agenda, row);
+	vec_for_each(row, &agenda->rows)
 		rank_row(agenda, row);
 	return agenda;
 }
@@ -157,15 +227,6 @@ struct agenda *agenda_new(const struct places *places, bool best_first,
 void agenda_free(struct agenda *agenda)
 {
 	munmap(agenda, agenda->size);
-}
-
-static struct row *row_of(const struct agenda *agenda, size_t index)
-{
-	struct row *row = agenda->rows.v;
-
-	while (index >= row->first + row->count)
-		row++;
-	return row;
 }
 
 static double pace(const struct agenda *agenda)
@@ -179,8 +240,8 @@ static double cost_of_row(const struct agenda *agenda, const struct row *row,
 {
 	const struct standing *best =
 		&agenda->standings[row->first + row->best];
-	double cost = row->weight *
-		      (row->seconds + pace(agenda) * (1 + row->running));
+	double next = (row->seconds + pace(agenda)) / (row->notes + 1);
+	double cost = row->weight * (row->seconds + next * (1 + row->running));
 
 	if (best->is_put_off)
 		cost *= PUT_OFF_COST;
@@ -268,36 +329,6 @@ bool agenda_take(struct agenda *agenda, size_t *index, bool *is_again)
 	return any;
 }
 
-static void give_way(struct agenda *agenda, struct row *drew)
-{
-	const struct place *place = &agenda->places->all.v[drew->first];
-
-	drew->weight *= AFTER_REPORT;
-	vec_for_each(row, &agenda->rows) {
-		const struct place *other = &agenda->places->all.v[row->first];
-
-		if (!place->failure && !other->failure &&
-		    strv_equal(&place->with, &other->with))
-			row->weight *= AFTER_REPORT;
-	}
-}
-
-/* The same call from the same function mostly fails in the same way. */
-static void put_off_like_errors(struct agenda *agenda, const struct place *like)
-{
-	vec_for_each(row, &agenda->rows) {
-		const struct place *places = agenda->places->all.v;
-
-		if (!places[row->first].failure)
-			continue;
-		for (size_t i = row->first; i < row->first + row->count; i++)
-			agenda->standings[i].is_put_off |=
-				streq(places[i].callee, like->callee) &&
-				streq(places[i].caller, like->caller);
-		rank_row(agenda, row);
-	}
-}
-
 void agenda_note(struct agenda *agenda, const struct trial *trial,
 		 double seconds)
 {
@@ -309,15 +340,8 @@ void agenda_note(struct agenda *agenda, const struct trial *trial,
 	/* If it comes back, that is only because its guest was lost before the audit. */
 	agenda->standings[trial->index].is_put_off = trial->outcome !=
 						     PLACE_UNTRIED;
-	if (place->failure && (trial->bug || trial->outcome == PLACE_REFUSED))
-		put_off_like_errors(agenda, place);
 	row->running -= row->running > 0;
-	row->seconds += seconds;
-	if (trial->bug)
-		give_way(agenda, row);
-	agenda->seconds += seconds;
-	agenda->error_seconds += place->failure ? seconds : 0;
-	agenda->notes++;
+	charge(agenda, row, place, trial, seconds);
 	rank_row(agenda, row);
 	unlock(agenda);
 }

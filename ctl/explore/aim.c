@@ -15,6 +15,10 @@
 #define MODULE_WEIGHT 24
 /* A sequence that enters this many functions is half as good, since it is slow. */
 #define DEAR_FUNCTIONS 1000.0
+/* What is left of the score of one that needs a new guest for each run. */
+#define SOILING_SHARE 0.6
+/* The same for one that never gets to the fault, though another does. */
+#define FAULTLESS_SHARE 0.3
 
 bool aim_is_set(const struct aim *aim)
 {
@@ -136,6 +140,12 @@ static int as_other(unsigned int place)
 	return place & (NEAR_UNDER(AIM_OTHER) | NEAR_UNDER(AIM_MAKER)) ? 1 : 0;
 }
 
+/* It may be a timer or work that a third task starts, and that one must be parked. */
+static bool victim_is_unseen(const struct aim *aim)
+{
+	return aim->root && !atlas_count_workloads(aim->atlas, aim->root);
+}
+
 int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 		const struct rival_aim *rival)
 {
@@ -147,6 +157,8 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 		parked += frees + (frees > 2 && rival->is_single);
 	else if (parked)
 		parked += is_victim;
+	else if (rival->other >= TELLING_SHARE && victim_is_unseen(aim))
+		parked = 2;
 	if (!is_victim)
 		return MAX(parked, MIN(other, 1));
 	other += 3 + frees / 2 + rival->is_single;
@@ -210,6 +222,19 @@ static double best_focus(const struct aim *aim, const struct scenario *sequence)
 	return best;
 }
 
+static double share_after_flaws(const struct aim *aim, long column,
+				const struct scenario *sequence)
+{
+	double reached = 0, known = 0, share = 1;
+
+	count_reached(aim, AIM_FAULT, column, &reached, &known);
+	if (known && !reached)
+		share *= FAULTLESS_SHARE;
+	if (scenario_flags(sequence) & (OP_SOILS_GUEST | OP_SOILS_MODULE))
+		share *= SOILING_SHARE;
+	return share;
+}
+
 double aim_of_sequence(const struct aim *aim, enum column_kind kind,
 		       const struct scenario *sequence)
 {
@@ -227,6 +252,9 @@ double aim_of_sequence(const struct aim *aim, enum column_kind kind,
 	if (aim->modules.n)
 		score += MODULE_WEIGHT * log(1 + in_modules) /
 			 (double)aim->modules.n;
+	/* If it uses the report's module, no other will do, and a rival may bring the fault. */
+	if (!in_modules)
+		score *= share_after_flaws(aim, column, sequence);
 	return score * (1 + 2 * best_focus(aim, sequence)) /
 	       (1 +
 		(double)aim->atlas->columns.v[column].size / DEAR_FUNCTIONS);

@@ -128,6 +128,8 @@ static struct trial try_at(struct batch *batch, size_t index,
 	if (!session_has_guest(batch->session) && trial.runs)
 		seconds += batch->restart;
 	trial.index = index;
+	trial.seconds =
+		exploration->places.all.v[index].trial.seconds + seconds;
 	agenda_note(batch->agenda, &trial, seconds);
 	return trial;
 }

@@ -41,6 +41,7 @@ static const struct member trial_members[] = {
 	MEMBER(trial, ending, OPTIONAL),
 	MEMBER(trial, overtaken, OPTIONAL),
 	MEMBER(trial, fails_step, OPTIONAL),
+	MEMBER(trial, seconds, OPTIONAL),
 	MEMBER(trial, found_at, OPTIONAL),
 };
 const struct codec trial_codec = CODEC(trial);

@@ -60,6 +60,7 @@ struct sequel {
  *	untried place has one if some of its runs or its audit are still owed.
  * @overtaken: some rival succeeded while the task was parked
  * @fails_step: the step gave up because of the forced error
+ * @seconds: what the place has cost so far
  * @found_at: the seconds from the start of the sweep until it drew @bug
  */
 struct trial {
@@ -81,6 +82,7 @@ struct trial {
 	char *ending;
 	bool overtaken;
 	bool fails_step;
+	double seconds;
 	double found_at;
 };
 

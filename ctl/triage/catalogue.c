@@ -4,7 +4,7 @@
 #include "triage/triage.h"
 #include "vm/kernel/callgraph.h"
 
-#define REPEATING_SHARE 0.6
+#define REPEATING_SHARE 0.8
 
 int catalogue_open(struct catalogue *catalogue)
 {
