@@ -239,10 +239,10 @@ static void add_error_paths(struct campaign *campaign, struct lead *lead)
 			 now() + ERROR_PATHS_SECONDS);
 }
 
-/* KMSAN's reports seldom need a race. */
+/* Alterations are quick on a stock kernel, and KMSAN's reports seldom need a race. */
 static void take_turn(struct campaign *campaign, struct lead *lead)
 {
-	int altering_turn = campaign->kernel->flavor != FLAVOR_KMSAN;
+	int altering_turn = campaign->kernel->flavor == FLAVOR_KASAN;
 	double start = now(), deadline = campaign->deadline;
 	size_t leads = campaign->leads.n;
 

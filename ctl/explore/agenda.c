@@ -20,6 +20,8 @@
 /* A row has less to give when its best place has been run, or has been put off. */
 #define AGAIN_COST 4
 #define PUT_OFF_COST 64
+/* A run that outlasts the least patience has mostly met a rival that polls or hangs. */
+#define SLOW_SECONDS 1.0
 /* A long sequence has enough errors to fill any budget, and the races need some. */
 #define MOST_FOR_ERRORS 0.4
 
@@ -28,6 +30,7 @@
  * @best: the next of its @count places from @first, or NONE
  * @weight: its share of the time is the inverse of this, which grows with each report
  * @seconds: what its places have cost, in this many @notes
+ * @guess: the seconds of its rival's latest slow run in any row, or 0
  * @running: how many of its places have been taken, and have cost nothing yet
  */
 struct row {
@@ -37,6 +40,7 @@ struct row {
 	double weight;
 	double seconds;
 	int notes;
+	double guess;
 	int running;
 };
 
@@ -141,18 +145,34 @@ static struct row *row_of(const struct agenda *agenda, size_t index)
 	return row;
 }
 
+static double pace(const struct agenda *agenda)
+{
+	return agenda->seconds ? agenda->seconds / (double)agenda->notes : 1;
+}
+
+static bool shares_rival(const struct agenda *agenda, const struct row *one,
+			 const struct row *other)
+{
+	const struct place *places = agenda->places->all.v;
+
+	return !places[one->first].failure && !places[other->first].failure &&
+	       strv_equal(&places[one->first].with, &places[other->first].with);
+}
+
 static void give_way(struct agenda *agenda, struct row *drew)
 {
-	const struct place *place = &agenda->places->all.v[drew->first];
-
 	drew->weight *= AFTER_REPORT;
-	vec_for_each(row, &agenda->rows) {
-		const struct place *other = &agenda->places->all.v[row->first];
-
-		if (!place->failure && !other->failure &&
-		    strv_equal(&place->with, &other->with))
+	vec_for_each(row, &agenda->rows)
+		if (shares_rival(agenda, drew, row))
 			row->weight *= AFTER_REPORT;
-	}
+}
+
+static void warn_of_slowness(struct agenda *agenda, const struct row *slow,
+			     double seconds)
+{
+	vec_for_each(row, &agenda->rows)
+		if (shares_rival(agenda, slow, row))
+			row->guess = seconds;
 }
 
 /* The same call from the same function mostly fails in the same way. */
@@ -180,6 +200,8 @@ static void charge(struct agenda *agenda, struct row *row,
 		put_off_like_errors(agenda, place);
 	if (trial->bug)
 		give_way(agenda, row);
+	if (seconds > SLOW_SECONDS)
+		warn_of_slowness(agenda, row, seconds);
 	row->seconds += seconds;
 	row->notes++;
 	agenda->seconds += seconds;
@@ -229,18 +251,15 @@ void agenda_free(struct agenda *agenda)
 	munmap(agenda, agenda->size);
 }
 
-static double pace(const struct agenda *agenda)
-{
-	return agenda->seconds ? agenda->seconds / (double)agenda->notes : 1;
-}
-
 /* The time that @row will have had after its best place, over its share. */
 static double cost_of_row(const struct agenda *agenda, const struct row *row,
 			  int aim)
 {
 	const struct standing *best =
 		&agenda->standings[row->first + row->best];
-	double next = (row->seconds + pace(agenda)) / (row->notes + 1);
+	double next = (row->seconds +
+		       (row->guess ?: fmin(pace(agenda), SLOW_SECONDS))) /
+		      (row->notes + 1);
 	double cost = row->weight * (row->seconds + next * (1 + row->running));
 
 	if (best->is_put_off)

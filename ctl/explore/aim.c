@@ -36,10 +36,13 @@ void aim_free(struct aim *aim)
 	strv_free(&aim->modules);
 }
 
+/* A device point stands for the call of the driver's function, which is no place. */
 static bool involves(const struct recorded_call *call, const char *function)
 {
 	return symbol_is_function(call->callee, function) ||
-	       symbol_is_function(call->caller, function);
+	       symbol_is_function(call->caller, function) ||
+	       (call->inner && symbol_device_op(call->callee) &&
+		symbol_is_function(call->inner->callee, function));
 }
 
 unsigned int aim_nearness(const struct aim *aim,
@@ -122,6 +125,8 @@ static int as_victim(const struct aim *aim, unsigned int place,
 	bool reaches_fault = step & NEAR_IN(AIM_FAULT);
 	int score = reaches_fault || place & NEAR_UNDER(AIM_PATH);
 
+	if (aim->is_of_leftover)
+		return score;
 	if (place & NEAR_IN(AIM_FAULT))
 		score = 5;
 	else if (place & (NEAR_IN(AIM_PATH) | NEAR_UNDER(AIM_FAULT)))
@@ -178,8 +183,13 @@ int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 		return 10;
 	if (place & NEAR_MODULE || step & NEAR_IN(AIM_MAKER))
 		score = MAX(score, 2);
+	if (aim->is_of_leftover)
+		score = MAX(score, place & NEAR_MODULE ? 6 : 4);
 	if (place & NEAR_ROOT && !(step & NEAR_IN(AIM_FAULT)))
 		score = MAX(score, 2) + 2;
+	/* A race has points for its rival, and an error frees with no rival. */
+	if (place & (NEAR_IN(AIM_OTHER) | NEAR_UNDER(AIM_OTHER)))
+		score += 6;
 	return score;
 }
 

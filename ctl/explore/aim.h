@@ -30,12 +30,14 @@ enum aim_role {
  * struct aim - all zeroes aims at nothing
  * @root: the outermost function of the report's own stack, or NULL
  * @modules: those beyond the core that have a part in the bug, or were loaded
+ * @is_of_leftover: the fault only notices what was done wrong earlier
  * @atlas: is borrowed
  */
 struct aim {
 	struct strv functions[AIM_ROLES];
 	char *root;
 	struct strv modules;
+	bool is_of_leftover;
 	const struct atlas *atlas;
 };
 

@@ -126,6 +126,8 @@ static void link_calls(struct call_list *calls)
 		task = task ?: vec_push(&tasks);
 		task->pid = call->pid;
 		call->parent = find_parent(task, call);
+		if (call->parent && !call->parent->inner)
+			call->parent->inner = call;
 		call->chain = chain_of(call);
 		for (; task->latest != call->parent;
 		     task->latest = task->latest->parent)

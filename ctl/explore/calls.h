@@ -13,6 +13,7 @@
  * @only_rcu: it is @atomic for no other reason than an RCU read section
  * @chain: a hash of this instruction and those of the calls in which it is made
  * @parent: the call in which it is made, or NULL
+ * @inner: the first call that is made in it, or NULL
  * @next: the task's first call after it has returned, or NULL
  */
 struct recorded_call {
@@ -25,6 +26,7 @@ struct recorded_call {
 	bool only_rcu;
 	uint64_t chain;
 	struct recorded_call *parent;
+	const struct recorded_call *inner;
 	const struct recorded_call *next;
 };
 

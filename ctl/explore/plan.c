@@ -9,6 +9,9 @@
 
 /* A short run takes this many steps after the raced one, to use what it has left. */
 #define SHORT_TAIL 2
+/* Code of the aim's that only an error leads to has seen the least testing. */
+#define NEAR_CULPRITS (NEAR_IN(AIM_FAULT) | NEAR_IN(AIM_OTHER))
+#define ERROR_PATH_AIM 2
 
 /* @near has the nearness of each step to the aim, and @found the places of each. */
 struct planner {
@@ -131,6 +134,8 @@ static void add_row(struct planner *planner, size_t step, bool worker,
 						  rival_aim) :
 				      aim_of_error(plan->aim, place->near,
 						   planner->near[step]);
+		if (aim && place->error && place->near & NEAR_CULPRITS)
+			aim += ERROR_PATH_AIM;
 		if (plan->is_narrow && !aim)
 			continue;
 		copy = vec_push(&planner->exploration->places.all);

@@ -246,6 +246,8 @@ static void read_report(struct clues *clues, const char *title,
 		.title = xstrdup(title),
 		.kind = kind,
 		.harm = harm_of(title, text),
+		.is_of_leftover = kind == REPORT_WARNING &&
+				  stack_takes_device_down(stack),
 		.release = find_release(span_of(text)) ?: xstrdup(""),
 	};
 	read_fault(clues, stack, text);

@@ -30,6 +30,7 @@ enum harm {
 /*
  * struct clues - one report's. All zeroes is empty.
  * @title: "" if it is a bare stack
+ * @is_of_leftover: it is a warning as a device is taken down, which mostly means a leak
  * @culprit: the function at fault, or ""
  * @release: that of its kernel, or ""
  * @fault: its own stack, from @culprit and what was inlined into that
@@ -42,6 +43,7 @@ struct clues {
 	char *title;
 	enum report_kind kind;
 	enum harm harm;
+	bool is_of_leftover;
 	char *culprit;
 	char *release;
 	struct trail fault;

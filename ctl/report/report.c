@@ -60,3 +60,17 @@ void report_list_free(struct report_list *reports)
 	free(reports->v);
 	*reports = (struct report_list){};
 }
+
+bool stack_takes_device_down(const struct strv *stack)
+{
+	static const char *const frames[] = {
+		"*ib_unregister_device*",
+		"ib_device_release",
+		"ib_dealloc_device",
+	};
+
+	strv_for_each(frame, stack)
+		if (matches_any(frames, *frame))
+			return true;
+	return false;
+}

@@ -82,6 +82,7 @@ static inline bool report_is_piece(const struct report *report)
 
 /* The kernel lives on after @report, but its memory may be corrupt. */
 bool report_damages_kernel(const struct report *report);
+bool stack_takes_device_down(const struct strv *stack);
 
 /*
  * Appends the functions in @text, as /proc/PID/stack gives it, by the rules of

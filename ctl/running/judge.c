@@ -62,20 +62,6 @@ static size_t step_at(const struct run *run, size_t offset)
 	return run->steps.n;
 }
 
-static bool takes_device_down(const struct report *report)
-{
-	static const char *const frames[] = {
-		"*ib_unregister_device*",
-		"ib_device_release",
-		"ib_dealloc_device",
-	};
-
-	strv_for_each(frame, &report->stack)
-		if (matches_any(frames, *frame))
-			return true;
-	return report->kind == REPORT_NETDEV_LEAK;
-}
-
 static void add_report(struct run *run, const struct report *report)
 {
 	struct drawn_report *drawn = vec_push(&run->reports);
@@ -89,7 +75,8 @@ static void add_report(struct run *run, const struct report *report)
 		.damaging = report_damages_kernel(report),
 		.boot = report->offset < run->boot_end,
 		.ours = report->ours,
-		.at_teardown = takes_device_down(report),
+		.at_teardown = stack_takes_device_down(&report->stack) ||
+			       report->kind == REPORT_NETDEV_LEAK,
 	};
 	strv_add_all(&drawn->stack, &report->stack);
 }

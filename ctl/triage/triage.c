@@ -137,6 +137,7 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 	struct strv *functions = aim->functions;
 
 	aim->atlas = &catalogue->atlas;
+	aim->is_of_leftover = clues->is_of_leftover;
 	if (clues->kind == REPORT_LEAK)
 		aim_at_leak(aim, known, clues);
 	else

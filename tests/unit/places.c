@@ -72,7 +72,8 @@ static void some_calls_are_no_places(void **state)
 	assert_places(ACTOR "vmlinux:memcpy m:g 1\n" ACTOR
 			    "vmlinux:lock_acquire m:g 2\n" ACTOR
 			    "rxerace:f m:g 3\n" ACTOR "m:f.cold m:g 4\n" ACTOR
-			    "m:f rdma_rxe:rxerace_op_alloc_pd 5\n"
+			    "m:f rdma_rxe:rxerace_op_alloc_pd 5\n" ACTOR
+			    "m:f vmlinux:0xffffffffa048733d 6\n"
 			    "10 user\n",
 		      "");
 }
@@ -198,6 +199,24 @@ static void an_aim_marks_what_is_in_and_under_it(void **state)
 		      "m:b from m:a hit 1 (under)\nm:h from m:g hit 1\n");
 }
 
+static void an_aim_at_a_driver_marks_its_device_point(void **state)
+{
+	rules.aim = &(struct aim){ { { (char *[]){ "f" }, 1 } } };
+	assert_places(ACTOR "rdma_rxe:rxerace_op_alloc_pd m:g 1\n" ACTOR
+			    "rdma_rxe:f rdma_rxe:rxerace_op_alloc_pd 2\n",
+		      "device:alloc_pd hit 1 (in)\n");
+}
+
+static void a_walked_call_is_no_place_again(void **state)
+{
+	__cleanup(walked_free) struct walked walked = {};
+
+	rules.walked = &walked;
+	assert_places(ACTOR "m:f m:g 1\n", "m:f from m:g hit 1\n");
+	assert_places(ACTOR "m:f m:g 1\n" ACTOR "m:f m:g 2\n",
+		      "m:f from m:g hit 2\n");
+}
+
 static int forget_rules(void **state)
 {
 	rules = (struct place_rules){};
@@ -237,6 +256,11 @@ int main(void)
 		cmocka_unit_test_teardown(only_what_can_fail_is_failed,
 					  forget_rules),
 		cmocka_unit_test_teardown(an_aim_marks_what_is_in_and_under_it,
+					  forget_rules),
+		cmocka_unit_test_teardown(
+			an_aim_at_a_driver_marks_its_device_point,
+			forget_rules),
+		cmocka_unit_test_teardown(a_walked_call_is_no_place_again,
 					  forget_rules),
 		cmocka_unit_test(a_name_is_for_people),
 	};

@@ -200,6 +200,24 @@ static void rows_share_the_time_by_their_weights(void **state)
 	free_both(agenda, &places);
 }
 
+/* The rival of the last two rows took long in an earlier turn, and only in the last row. */
+static void a_slow_rival_waits_in_each_of_its_rows(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+
+	for (int row = 0; row < 3; row++)
+		add_row(&places, 1);
+	for (size_t i = ROW; i < places.all.n; i++)
+		strv_add(&places.all.v[i].with, "slow");
+	places.all.v[2 * ROW].trial =
+		(struct trial){ .outcome = PLACE_CLEAN, .seconds = 10 };
+	agenda = agenda_new(&places, true, PART_ALL);
+	for (int i = 0; i < 8; i++)
+		assert_in_range(try_next(agenda, 0), 0, ROW - 1);
+	free_both(agenda, &places);
+}
+
 static void a_place_that_is_put_back_comes_last(void **state)
 {
 	struct places places = {};
@@ -258,6 +276,7 @@ int main(void)
 		cmocka_unit_test(errors_leave_time_for_the_races),
 		cmocka_unit_test(errors_like_a_refused_one_wait),
 		cmocka_unit_test(rows_share_the_time_by_their_weights),
+		cmocka_unit_test(a_slow_rival_waits_in_each_of_its_rows),
 		cmocka_unit_test(a_place_that_is_put_back_comes_last),
 		cmocka_unit_test(an_aimed_place_goes_first),
 		cmocka_unit_test(one_free_is_one_cause),
