@@ -14,7 +14,8 @@
 
 /*
  * A row that has drawn a report mostly draws it again, and each may cost a guest. So do
- * the rival's other rows, since it is often at fault by itself.
+ * the rival's other rows, since it is often at fault by itself. At an aimed place, a
+ * report says rather that the rival is a good one.
  */
 #define AFTER_REPORT 1.5
 /* A row has less to give when its best place has been run, or has been put off. */
@@ -27,7 +28,7 @@
 
 /*
  * struct row - one task's places in one step, disturbed in one way
- * @best: the next of its @count places from @first, or NONE
+ * @best: the next of its @count places from @first, or NONE. It has @aim.
  * @weight: its share of the time is the inverse of this, which grows with each report
  * @seconds: what its places have cost, in this many @notes
  * @guess: the seconds of its rival's latest slow run in any row, or 0
@@ -37,6 +38,7 @@ struct row {
 	size_t first;
 	long count;
 	long best;
+	int aim;
 	double weight;
 	double seconds;
 	int notes;
@@ -95,7 +97,7 @@ static void rank_row(const struct agenda *agenda, struct row *row)
 	if (agenda->best_first)
 		row->best = best_in_row(&agenda->places->all.v[row->first],
 					&agenda->standings[row->first],
-					row->count);
+					row->count, &row->aim);
 }
 
 static void learn(struct standing *standing, const struct trial *trial)
@@ -198,7 +200,7 @@ static void charge(struct agenda *agenda, struct row *row,
 {
 	if (place->failure && (trial->bug || trial->outcome == PLACE_REFUSED))
 		put_off_like_errors(agenda, place);
-	if (trial->bug)
+	if (trial->bug && !place->aim)
 		give_way(agenda, row);
 	if (seconds > SLOW_SECONDS)
 		warn_of_slowness(agenda, row, seconds);
@@ -252,8 +254,7 @@ void agenda_free(struct agenda *agenda)
 }
 
 /* The time that @row will have had after its best place, over its share. */
-static double cost_of_row(const struct agenda *agenda, const struct row *row,
-			  int aim)
+static double cost_of_row(const struct agenda *agenda, const struct row *row)
 {
 	const struct standing *best =
 		&agenda->standings[row->first + row->best];
@@ -264,9 +265,9 @@ static double cost_of_row(const struct agenda *agenda, const struct row *row,
 
 	if (best->is_put_off)
 		cost *= PUT_OFF_COST;
-	else if (best->state == STANDING_AGAIN && !aim)
+	else if (best->state == STANDING_AGAIN && !row->aim)
 		cost *= AGAIN_COST;
-	return ldexp(cost, -aim);
+	return ldexp(cost, -row->aim);
 }
 
 /* The lower, the sooner, whatever the rows cost. */
@@ -299,14 +300,12 @@ static size_t choose_best(const struct agenda *agenda)
 		const struct place *place;
 		enum urgency urgency;
 		double cost;
-		int aim;
 
 		if (row->best == NONE)
 			continue;
 		place = &agenda->places->all.v[index];
-		aim = aim_by_standing(place, &agenda->standings[index]);
-		urgency = urgency_of(agenda, place, aim);
-		cost = cost_of_row(agenda, row, aim);
+		urgency = urgency_of(agenda, place, row->aim);
+		cost = cost_of_row(agenda, row);
 		if (urgency == soonest ? cost <= least : urgency < soonest) {
 			soonest = urgency;
 			best = index;

@@ -52,10 +52,8 @@ double agenda_seconds_left(struct agenda *agenda);
 void agenda_stop(struct agenda *agenda);
 bool agenda_has_stopped(const struct agenda *agenda);
 
-/* rank.c. A place that has had its first run is aimed at less. */
-int aim_by_standing(const struct place *place, const struct standing *standing);
-/* The one of a row's @count places that promises most, or NONE. */
+/* rank.c: the one of a row's @count places that promises most, or NONE, and its aim. */
 long best_in_row(const struct place *places, const struct standing *standings,
-		 long count);
+		 long count, int *best_aim);
 
 #endif

@@ -175,6 +175,9 @@ static void clear_suspicion(struct batch *batch, struct trial *trial)
 	struct trial own = try_at(batch, trial->index, 0);
 
 	strv_add_all(&batch->known, &own.faults);
+	/* What follows a report that damages the kernel differs from guest to guest. */
+	if (own.bug && titles_are_alike(own.bug, trial->bug))
+		strv_add_all(&batch->known, &trial->faults);
 	for (; sharers && !has_all(&batch->known, &trial->faults); sharers--) {
 		struct trial *sharer = &earlier.all.v[--earlier.all.n];
 

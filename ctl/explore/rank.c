@@ -27,11 +27,15 @@ static const double weight_factors[] = {
 #define AGAIN_AIM 3
 #define PUT_OFF 1e-6
 
-/* @left and @right are the nearest places that have been taken, or are out of the row. */
+/*
+ * @left and @right are the nearest places that have been taken, or are out of the row.
+ * A turn between two aimed places has their @aim, whichever function it lies in.
+ */
 struct gap {
 	long left;
 	long right;
 	double factor;
+	int aim;
 };
 
 static bool has_news(const struct standing *standing)
@@ -40,9 +44,10 @@ static bool has_news(const struct standing *standing)
 }
 
 /* A place that was not raced, or is being raced now, says nothing of the gap. */
-static double factor_of_gap(const struct standing *standings, long count,
-			    long left, long right)
+static void weigh_gap(struct gap *gap, const struct place *places,
+		      const struct standing *standings, long count)
 {
+	long left = gap->left, right = gap->right;
 	const struct standing *before, *after;
 
 	while (left >= 0 && !has_news(&standings[left]))
@@ -50,24 +55,30 @@ static double factor_of_gap(const struct standing *standings, long count,
 	while (right < count && !has_news(&standings[right]))
 		right++;
 	if (left < 0 || right >= count)
-		return 1;
+		return;
 	before = &standings[left];
 	after = &standings[right];
-	if (before->drew || after->drew)
-		return before->drew && after->drew ? IN_WINDOW : 1;
-	if (before->ending != after->ending)
-		return IN_TURN;
-	return before->overtaken ? 1 : IN_SHELTER;
+	if (before->drew && after->drew) {
+		gap->factor = IN_WINDOW;
+	} else if (before->drew || after->drew) {
+		gap->aim = MIN(places[left].aim, places[right].aim);
+	} else if (before->ending != after->ending) {
+		gap->factor = IN_TURN;
+		gap->aim = MIN(places[left].aim, places[right].aim);
+	} else if (!before->overtaken) {
+		gap->factor = IN_SHELTER;
+	}
 }
 
-static struct gap gap_from(const struct standing *standings, long count,
+static struct gap gap_from(const struct place *places,
+			   const struct standing *standings, long count,
 			   long first)
 {
-	struct gap gap = { first - 1, first };
+	struct gap gap = { first - 1, first, 1 };
 
 	while (gap.right < count && standings[gap.right].state == STANDING_NEW)
 		gap.right++;
-	gap.factor = factor_of_gap(standings, count, gap.left, gap.right);
+	weigh_gap(&gap, places, standings, count);
 	/* So the middle of a row comes first, and then its ends. */
 	if (gap.left < 0)
 		gap.left = -count;
@@ -85,7 +96,9 @@ static double promise_of(const struct place *place, const struct gap *gap,
 	return distance * (place->failure ? 1 : gap->factor);
 }
 
-int aim_by_standing(const struct place *place, const struct standing *standing)
+/* A place that has had its first run is aimed at less. */
+static int aim_by_standing(const struct place *place,
+			   const struct standing *standing)
 {
 	if (!place->aim || standing->state != STANDING_AGAIN)
 		return place->aim;
@@ -93,13 +106,13 @@ int aim_by_standing(const struct place *place, const struct standing *standing)
 }
 
 long best_in_row(const struct place *places, const struct standing *standings,
-		 long count)
+		 long count, int *best_aim)
 {
 	struct gap gap = { .right = -1 };
 	long best = NONE;
 	double most = 0;
-	int best_aim = -1;
 
+	*best_aim = -1;
 	for (long at = 0; at < count; at++) {
 		double promise = AGAIN;
 		int aim;
@@ -108,15 +121,17 @@ long best_in_row(const struct place *places, const struct standing *standings,
 			continue;
 		if (standings[at].state == STANDING_NEW) {
 			if (at > gap.right)
-				gap = gap_from(standings, count, at);
+				gap = gap_from(places, standings, count, at);
 			promise = promise_of(&places[at], &gap, at);
 		}
 		promise *= weight_factors[places[at].weight];
 		if (standings[at].is_put_off)
 			promise *= PUT_OFF;
 		aim = aim_by_standing(&places[at], &standings[at]);
-		if (aim > best_aim || (aim == best_aim && promise > most)) {
-			best_aim = aim;
+		if (standings[at].state == STANDING_NEW && !places[at].failure)
+			aim = MAX(aim, gap.aim);
+		if (aim > *best_aim || (aim == *best_aim && promise > most)) {
+			*best_aim = aim;
 			best = at;
 			most = promise;
 		}

@@ -143,6 +143,25 @@ static void an_aimed_place_goes_first(void **state)
 	free_both(agenda, &places);
 }
 
+static void a_turn_between_aimed_places_is_aimed_at(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+	size_t index = 0;
+
+	add_row(&places, 1);
+	add_row(&places, 1);
+	for (size_t i = 0; i < places.all.n; i++)
+		places.all.v[i].aim = i < ROW ? 1 : 6;
+	places.all.v[100].aim = 12;
+	places.all.v[200].aim = 12;
+	agenda = agenda_new(&places, true, PART_ALL);
+	for (int i = 0; i < 12 && index != 137; i++)
+		index = try_next(agenda, 137);
+	assert_int_equal(index, 137);
+	free_both(agenda, &places);
+}
+
 static void add_errors(struct places *places, const char *caller)
 {
 	add_row(places, 1);
@@ -279,6 +298,7 @@ int main(void)
 		cmocka_unit_test(a_slow_rival_waits_in_each_of_its_rows),
 		cmocka_unit_test(a_place_that_is_put_back_comes_last),
 		cmocka_unit_test(an_aimed_place_goes_first),
+		cmocka_unit_test(a_turn_between_aimed_places_is_aimed_at),
 		cmocka_unit_test(one_free_is_one_cause),
 	};
 
