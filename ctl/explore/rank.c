@@ -43,6 +43,25 @@ static bool has_news(const struct standing *standing)
 	return standing->ending || standing->drew;
 }
 
+/* The highest of the places that ended as @at did, up to the next turn in @direction. */
+static int aim_of_stretch(const struct place *places,
+			  const struct standing *standings, long count, long at,
+			  int direction)
+{
+	const struct standing *edge = &standings[at];
+	int aim = 0;
+
+	for (; at >= 0 && at < count; at += direction) {
+		if (!has_news(&standings[at]))
+			continue;
+		if (standings[at].ending != edge->ending ||
+		    standings[at].drew != edge->drew)
+			break;
+		aim = MAX(aim, places[at].aim);
+	}
+	return aim;
+}
+
 /* A place that was not raced, or is being raced now, says nothing of the gap. */
 static void weigh_gap(struct gap *gap, const struct place *places,
 		      const struct standing *standings, long count)
@@ -60,11 +79,16 @@ static void weigh_gap(struct gap *gap, const struct place *places,
 	after = &standings[right];
 	if (before->drew && after->drew) {
 		gap->factor = IN_WINDOW;
-	} else if (before->drew || after->drew) {
-		gap->aim = MIN(places[left].aim, places[right].aim);
-	} else if (before->ending != after->ending) {
-		gap->factor = IN_TURN;
-		gap->aim = MIN(places[left].aim, places[right].aim);
+	} else if (before->drew || after->drew ||
+		   before->ending != after->ending) {
+		int left_aim =
+			aim_of_stretch(places, standings, count, left, -1);
+		int right_aim =
+			aim_of_stretch(places, standings, count, right, 1);
+
+		gap->aim = MIN(left_aim, right_aim);
+		if (before->drew == after->drew)
+			gap->factor = IN_TURN;
 	} else if (!before->overtaken) {
 		gap->factor = IN_SHELTER;
 	}
