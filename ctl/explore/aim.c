@@ -198,7 +198,7 @@ static double weigh_role(const struct aim *aim, enum aim_role role, long column)
 {
 	static const double weights[AIM_ROLES] = {
 		[AIM_FAULT] = 4, [AIM_PATH] = 3,    [AIM_OTHER] = 1.5,
-		[AIM_MAKER] = 1, [AIM_FAILURE] = 4,
+		[AIM_MAKER] = 1, [AIM_FAILURE] = 4, [AIM_CALLEE] = 2,
 	};
 	const struct strv *functions = &aim->functions[role];
 	double sum = 0;
@@ -254,7 +254,8 @@ double aim_of_sequence(const struct aim *aim, enum column_kind kind,
 	if (column == NONE)
 		return 0;
 	for (int role = 0; role < AIM_ROLES; role++)
-		score += weigh_role(aim, role, column);
+		if (role != AIM_CALLEE || score)
+			score += weigh_role(aim, role, column);
 	vec_for_each(charted, &aim->atlas->functions)
 		in_modules +=
 			strv_has(&aim->modules, charted->module) &&

@@ -16,6 +16,8 @@
  * @AIM_OTHER: the race's other task ran it, as to free the object
  * @AIM_MAKER: it allocated the object
  * @AIM_FAILURE: a call in it was made to fail
+ * @AIM_CALLEE: a changed function calls it. That tells which sequences take the most of
+ *	its branches, and which only reach a static function of the same name.
  */
 enum aim_role {
 	AIM_FAULT,
@@ -23,6 +25,7 @@ enum aim_role {
 	AIM_OTHER,
 	AIM_MAKER,
 	AIM_FAILURE,
+	AIM_CALLEE,
 	AIM_ROLES,
 };
 

@@ -83,12 +83,24 @@ static void an_inlined_function_has_its_callers(void **state)
 	assert_string_equal(callers.v[0], "two");
 }
 
+static void a_changed_function_has_its_callees(void **state)
+{
+	__cleanup(edits_free) struct edits edits = {};
+
+	assert_changed("helper(NULL)", "!helper(NULL)", "two", &edits);
+	assert_int_equal(edits.callees.n, 1);
+	assert_string_equal(edits.callees.v[0], "helper");
+	assert_changed("if (b)", "if (c)", "one", &edits);
+	assert_int_equal(edits.callees.n, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_tokens_count),
 		cmocka_unit_test(a_macro_or_table_changes_its_functions),
 		cmocka_unit_test(an_inlined_function_has_its_callers),
+		cmocka_unit_test(a_changed_function_has_its_callees),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -106,6 +106,20 @@ static void add_users(struct edits *edits, const struct definition *new,
 			strv_add_unique(&edits->functions, *user);
 }
 
+static void add_callees(struct edits *edits, const struct definitions *patched)
+{
+	vec_for_each(caller, patched) {
+		if (caller->kind != DEFINES_FUNCTION ||
+		    !strv_has(&edits->functions, caller->name))
+			continue;
+		vec_for_each(callee, patched)
+			if (callee->kind == DEFINES_FUNCTION &&
+			    !strv_has(&edits->functions, callee->name) &&
+			    definition_mentions(caller, callee->name))
+				strv_add_unique(&edits->callees, callee->name);
+	}
+}
+
 void edits_find(struct edits *edits, const char *source,
 		const struct overlay *before, const struct overlay *after)
 {
@@ -126,6 +140,7 @@ void edits_find(struct edits *edits, const char *source,
 		if (other->kind != DEFINES_FUNCTION &&
 		    !is_unchanged(&old, other, &namesake))
 			add_users(edits, other, namesake);
+	add_callees(edits, &new);
 }
 
 void edits_callers(const struct edits *edits, const char *name,
@@ -155,5 +170,6 @@ void edits_callers(const struct edits *edits, const char *name,
 void edits_free(struct edits *edits)
 {
 	strv_free(&edits->functions);
+	strv_free(&edits->callees);
 	definitions_free(&edits->around);
 }

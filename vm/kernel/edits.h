@@ -9,10 +9,12 @@
 /*
  * struct edits - all zeroes is empty
  * @functions: those whose tokens differ, or that use a macro or table whose tokens do
+ * @callees: the functions of the patched files that those call
  * @around: all that is defined in and beside the patched files, after the patches
  */
 struct edits {
 	struct strv functions;
+	struct strv callees;
 	struct definitions around;
 };
 
