@@ -21,11 +21,9 @@ struct alterer {
 	bool has_hit;
 };
 
-static void run_altered(struct alterer *alterer, const struct scenario *base,
-			long dropped)
+static void run_schedule(struct alterer *alterer, struct schedule *schedule)
 {
 	struct exploration *exploration = &alterer->lead->exploration;
-	__autoschedule struct schedule schedule = schedule_of(base, "altered");
 	__autoscenario struct scenario *scenario = NULL;
 	__autotrial struct trial trial = {};
 	__autorun struct run *run = NULL;
@@ -35,11 +33,9 @@ static void run_altered(struct alterer *alterer, const struct scenario *base,
 	if (alterer->has_hit || alterer->runs == MAX_ALTERATIONS ||
 	    now() > alterer->campaign->deadline)
 		return;
-	schedule_use_from(&schedule, 0, STEP_ANY_OUTCOME);
-	schedule_use_from(&schedule, alterer->aimed + 1, STEP_DROPPED);
-	if (dropped != NONE)
-		schedule.uses[dropped] = STEP_DROPPED;
-	scenario = schedule_scenario(&schedule, &error);
+	schedule_use_from(schedule, 0, STEP_ANY_OUTCOME);
+	schedule_use_from(schedule, alterer->aimed + 1, STEP_DROPPED);
+	scenario = schedule_scenario(schedule, &error);
 	free(error.text);
 	if (!scenario)
 		return;
@@ -55,6 +51,16 @@ static void run_altered(struct alterer *alterer, const struct scenario *base,
 	lead->plain.found_at = now() - alterer->campaign->start;
 	lead->is_spent = true;
 	alterer->has_hit = true;
+}
+
+static void run_altered(struct alterer *alterer, const struct scenario *base,
+			long dropped)
+{
+	__autoschedule struct schedule schedule = schedule_of(base, "altered");
+
+	if (dropped != NONE)
+		schedule.uses[dropped] = STEP_DROPPED;
+	run_schedule(alterer, &schedule);
 }
 
 static void run_with_text(struct alterer *alterer, size_t index, char *text)
@@ -137,5 +143,28 @@ void try_alterations(struct campaign *campaign, struct lead *lead)
 		if (i < aimed)
 			run_altered(&alterer, sequence, i);
 		try_keywords(&alterer, i);
+	}
+}
+
+void await_blocked_step(struct campaign *campaign, struct lead *lead,
+			const struct run *run)
+{
+	__autoschedule struct schedule schedule =
+		schedule_of(lead->exploration.scenario, "cut short");
+	__autostrv struct strv wait = {};
+
+	schedule.patience = campaign->long_patience;
+	vec_for_each(step, &run->steps) {
+		if (step->as_written || step->ending != ENDING_BLOCKED ||
+		    step->setup)
+			continue;
+		strv_addf(&wait, "%s: wait -> ok", step->actor);
+		schedule_disturb(&schedule,
+				 &(struct disturbance){ step->index,
+							.rivals = &wait,
+							.timing = AFTER_STEP });
+		run_schedule(&(struct alterer){ campaign, lead, step->index },
+			     &schedule);
+		return;
 	}
 }

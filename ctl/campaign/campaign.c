@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * The leads take turns. A turn costs a new guest, and a lead's first costs a trace too,
- * so the best lead has several before the fifth has any.
+ * so the best lead has several before the fifth has any. But where a few places stand
+ * out, a first turn ends with them, and more leads get one.
  */
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "campaign/campaign.h"
 #include "scenario/kconfig.h"
@@ -19,6 +21,8 @@
 /* By this turn of a lead, its best errors have been tried. */
 #define ERROR_PATHS_TURN 2
 #define ERROR_PATHS_SECONDS 5.0
+/* An aim that is this much lower than another promises little beside it. */
+#define FAR_BELOW 4
 
 struct session campaign_session(const struct campaign *campaign,
 				const struct kernel *kernel)
@@ -137,6 +141,8 @@ static void note_plain_run(struct campaign *campaign, struct lead *lead,
 	strv_add_all(&lead->exploration.passed_over,
 		     lead->plain.is_wanted ? &(struct strv){} :
 					     &lead->plain.faults);
+	if (!lead->plain.bug && campaign->long_patience)
+		await_blocked_step(campaign, lead, run);
 }
 
 static void note_reach(struct campaign *campaign,
@@ -178,6 +184,9 @@ static void begin(struct campaign *campaign, struct lead *lead)
 		return;
 	note_reach(campaign, sequence, traced);
 	plan_places(exploration, &plan, traced);
+	vec_for_each(place, &exploration->places.all)
+		lead->aim = MAX(lead->aim, place->aim);
+	campaign->best_aim = MAX(campaign->best_aim, lead->aim);
 	if (campaign->shards > 1)
 		plan_shard(&exploration->places, campaign->shard,
 			   campaign->shards);
@@ -187,6 +196,13 @@ static double turn_seconds(const struct campaign *campaign)
 {
 	return campaign->kernel->flavor == FLAVOR_STOCK ? QUICK_TURN_SECONDS :
 							  TURN_SECONDS;
+}
+
+/* A first turn takes only the lead's best places, if they are near the best of all. */
+static int least_aim(const struct campaign *campaign, const struct lead *lead)
+{
+	return lead->turns ? 0 :
+			     MAX(lead->aim - 1, campaign->best_aim - FAR_BELOW);
 }
 
 static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)
@@ -199,6 +215,7 @@ static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)
 		.deadline = fmin(campaign->deadline,
 				 now() + turn_seconds(campaign)),
 		.stop = STOP_AT_FINDING,
+		.least_aim = least_aim(campaign, lead),
 	};
 
 	if (campaign->leaks == LEAKS_ON_ERRORS &&
@@ -263,22 +280,41 @@ static void take_turn(struct campaign *campaign, struct lead *lead)
 		lead->is_skipped || !aim_is_set(campaign->aim) ||
 		(lead->turns >= ERROR_PATHS_TURN && !count_untried(lead, true));
 	lead->seconds += now() - start - (campaign->deadline - deadline);
-	lead->turns++;
+	if (!lead->turns++)
+		lead->first_seconds = lead->seconds;
+}
+
+/* What a first turn has taken so far, up to a whole turn. */
+static double first_turn_seconds(const struct campaign *campaign)
+{
+	double seconds = turn_seconds(campaign);
+	int count = 1;
+
+	vec_for_each(lead, &campaign->leads) {
+		seconds += fmin((*lead)->first_seconds, turn_seconds(campaign));
+		count += !!(*lead)->turns;
+	}
+	return seconds / count;
 }
 
 static struct lead *next_lead(const struct campaign *campaign)
 {
+	double turn = turn_seconds(campaign), least = INFINITY;
+	double first = first_turn_seconds(campaign);
 	struct lead *best = NULL;
-	double least = INFINITY;
 
-	vec_for_each(lead, &campaign->leads) {
-		double cost =
-			pow((*lead)->seconds + turn_seconds(campaign), TIRING) /
-			(*lead)->share;
+	vec_for_each(at, &campaign->leads) {
+		struct lead *lead = *at;
+		double seconds =
+			lead->turns ? fmax(lead->seconds, turn) + turn : first;
+		double cost = pow(seconds, TIRING) / lead->share;
 
-		if (!(*lead)->is_spent && cost < least) {
+		if (lead->turns)
+			cost *= 1 + (double)(campaign->best_aim - lead->aim) /
+					    FAR_BELOW;
+		if (!lead->is_spent && cost < least) {
 			least = cost;
-			best = *lead;
+			best = lead;
 		}
 	}
 	return best;

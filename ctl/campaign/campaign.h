@@ -10,6 +10,8 @@
  * struct lead - one sequence of a campaign
  * @owned: the sequence, unless it is borrowed; or NULL
  * @share: of the time, of which it has had @seconds in this many @turns
+ * @first_seconds: those of the first turn
+ * @aim: the highest of its places
  * @plain: what it draws with no race
  * @is_spent: it has nothing left to try
  * @is_skipped: the kernel lacks something that it needs
@@ -20,6 +22,8 @@ struct lead {
 	double share;
 	double seconds;
 	int turns;
+	double first_seconds;
+	int aim;
 	struct trial plain;
 	bool is_spent;
 	bool is_skipped;
@@ -38,6 +42,7 @@ enum leak_checks {
  * @repeat: how many runs confirm a finding
  * @long_patience: see &exploration.long_patience
  * @reached: those of the @watched functions that some trace has had
+ * @best_aim: the highest of any lead
  * @has_run: some run ended with no fault of ours
  */
 struct campaign {
@@ -59,6 +64,7 @@ struct campaign {
 	VEC(struct lead *) leads;
 	struct session tracing;
 	struct strv reached;
+	int best_aim;
 	bool has_run;
 };
 
@@ -98,6 +104,9 @@ void campaign_free(struct campaign *campaign);
 
 /* alter.c: runs @lead with one step left out or changed. A hit becomes a new lead. */
 void try_alterations(struct campaign *campaign, struct lead *lead);
+/* If a step of @run blocked unexpectedly, gives it the long patience before any clean-up. */
+void await_blocked_step(struct campaign *campaign, struct lead *lead,
+			const struct run *run);
 
 /* program.c: the path of @file's program in the cache, or NULL. Caller frees. */
 char *program_prepare(const char *file);

@@ -210,6 +210,9 @@ int reproduce_on(struct campaign *campaign, struct catalogue *catalogue,
 	__autostrv struct strv watched = {};
 
 	aim_at_clues(&aim, catalogue, clues);
+	if (!aim.is_of_leftover)
+		aim_at_callees(&aim, catalogue, clues,
+			       campaign->kernel->source);
 	watch_trail(&watched, &clues->fault, quarry.known);
 	watch_trail(&watched, &clues->freed, quarry.known);
 	campaign->aim = &aim;

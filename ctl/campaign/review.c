@@ -43,9 +43,14 @@ static void aim_at_changes(struct aim *aim, const struct review *review)
 		if (!is_reached(*host, aim->atlas))
 			edits_callers(&review->edits, *host, is_reached,
 				      aim->atlas, &aim->functions[AIM_PATH]);
-	strv_for_each(callee, &review->edits.callees)
-		if (hosts->n && is_reached(*callee, aim->atlas))
-			strv_add(&aim->functions[AIM_CALLEE], *callee);
+	if (!hosts->n)
+		return;
+	strv_for_each(changed, &review->edits.functions) {
+		definitions_callees(&review->edits.patched, *changed,
+				    &review->catalogue->known,
+				    &aim->functions[AIM_CALLEE]);
+		aim->is_inlined |= !strv_has(hosts, *changed);
+	}
 }
 
 /* The tasks of one hang differ from place to place, so its title is enough. */

@@ -23,6 +23,8 @@
 #define PUT_OFF_COST 64
 /* A run that outlasts the least patience has mostly met a rival that polls or hangs. */
 #define SLOW_SECONDS 1.0
+/* Most windows are wide, so an aimed row that has had this many runs promises less. */
+#define TIRING_RUNS 4.0
 /* A long sequence has enough errors to fill any budget, and the races need some. */
 #define MOST_FOR_ERRORS 0.4
 
@@ -59,6 +61,7 @@ struct agenda {
 	atomic_bool has_stopped;
 	const struct places *places;
 	bool best_first;
+	int least_aim;
 	size_t size;
 	struct standing *standings;
 	VEC(struct row) rows;
@@ -253,6 +256,11 @@ void agenda_free(struct agenda *agenda)
 	munmap(agenda, agenda->size);
 }
 
+void agenda_narrow(struct agenda *agenda, int aim)
+{
+	agenda->least_aim = aim;
+}
+
 /* The time that @row will have had after its best place, over its share. */
 static double cost_of_row(const struct agenda *agenda, const struct row *row)
 {
@@ -267,6 +275,8 @@ static double cost_of_row(const struct agenda *agenda, const struct row *row)
 		cost *= PUT_OFF_COST;
 	else if (best->state == STANDING_AGAIN && !row->aim)
 		cost *= AGAIN_COST;
+	if (row->aim)
+		cost *= sqrt(1 + row->notes / TIRING_RUNS);
 	return ldexp(cost, -row->aim);
 }
 
@@ -288,12 +298,12 @@ static enum urgency urgency_of(const struct agenda *agenda,
 		       URGENCY_PLAIN;
 }
 
-/* Of equal rows, the later step's goes first. */
-static size_t choose_best(const struct agenda *agenda)
+/* Of equal rows, the later step's goes first. NONE if no row is aimed high enough. */
+static long choose_best(const struct agenda *agenda)
 {
 	enum urgency soonest = URGENCY_OVER_SHARE;
 	double least = INFINITY;
-	size_t best = 0;
+	long best = NONE;
 
 	vec_for_each(row, &agenda->rows) {
 		size_t index = row->first + row->best;
@@ -301,14 +311,14 @@ static size_t choose_best(const struct agenda *agenda)
 		enum urgency urgency;
 		double cost;
 
-		if (row->best == NONE)
+		if (row->best == NONE || row->aim < agenda->least_aim)
 			continue;
 		place = &agenda->places->all.v[index];
 		urgency = urgency_of(agenda, place, row->aim);
 		cost = cost_of_row(agenda, row);
 		if (urgency == soonest ? cost <= least : urgency < soonest) {
 			soonest = urgency;
-			best = index;
+			best = (long)index;
 			least = cost;
 		}
 	}
@@ -330,13 +340,14 @@ static size_t choose_next(struct agenda *agenda)
 
 bool agenda_take(struct agenda *agenda, size_t *index, bool *is_again)
 {
-	bool any;
+	long next = NONE;
 
 	lock(agenda);
-	any = agenda->left;
-	if (any) {
-		*index = agenda->best_first ? choose_best(agenda) :
-					      choose_next(agenda);
+	if (agenda->left)
+		next = agenda->best_first ? choose_best(agenda) :
+					    (long)choose_next(agenda);
+	if (next != NONE) {
+		*index = next;
 		*is_again = agenda->standings[*index].state == STANDING_AGAIN;
 		agenda->standings[*index].state = STANDING_TAKEN;
 		agenda->left--;
@@ -344,7 +355,7 @@ bool agenda_take(struct agenda *agenda, size_t *index, bool *is_again)
 		rank_row(agenda, row_of(agenda, *index));
 	}
 	unlock(agenda);
-	return any;
+	return next != NONE;
 }
 
 void agenda_note(struct agenda *agenda, const struct trial *trial,

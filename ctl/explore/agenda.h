@@ -36,6 +36,8 @@ struct agenda;
 struct agenda *agenda_new(const struct places *places, bool best_first,
 			  enum sweep_part part);
 void agenda_free(struct agenda *agenda);
+/* Best first, no place with a lower @aim will be taken. Call it before any fork. */
+void agenda_narrow(struct agenda *agenda, int aim);
 
 /* False if none is left. @is_again: it has been tried before. */
 bool agenda_take(struct agenda *agenda, size_t *index, bool *is_again);

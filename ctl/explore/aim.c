@@ -36,6 +36,14 @@ void aim_free(struct aim *aim)
 	strv_free(&aim->modules);
 }
 
+bool aim_is_at(const struct aim *aim, const char *symbol)
+{
+	strv_for_each(function, &aim->functions[AIM_FAULT])
+		if (symbol_is_function(symbol, *function))
+			return true;
+	return false;
+}
+
 /* A device point stands for the call of the driver's function, which is no place. */
 static bool involves(const struct recorded_call *call, const char *function)
 {
@@ -99,8 +107,12 @@ struct rival_aim aim_of_step(const struct aim *aim,
 	double reached = 0, known = 0;
 
 	count_reached(aim, AIM_OTHER, action, &reached, &known);
-	return (struct rival_aim){ share_of_own(aim, action),
-				   reached / MAX(known, 1), true };
+	return (struct rival_aim){
+		.own = share_of_own(aim, action),
+		.other = reached / MAX(known, 1),
+		.may_be_other = !known && step->op->flags & OP_ENDS,
+		.is_single = true,
+	};
 }
 
 struct rival_aim aim_of_rival(const struct aim *aim,
@@ -114,6 +126,7 @@ struct rival_aim aim_of_rival(const struct aim *aim,
 
 		rival.own = fmax(rival.own, step.own);
 		rival.other = fmax(rival.other, step.other);
+		rival.may_be_other |= step.may_be_other;
 	}
 	return rival;
 }
@@ -128,7 +141,7 @@ static int as_victim(const struct aim *aim, unsigned int place,
 	if (aim->is_of_leftover)
 		return score;
 	if (place & NEAR_IN(AIM_FAULT))
-		score = 5;
+		score = aim->is_inlined && place & NEAR_IN(AIM_CALLEE) ? 7 : 5;
 	else if (place & (NEAR_IN(AIM_PATH) | NEAR_UNDER(AIM_FAULT)))
 		score = 2;
 	if (!aim->root)
@@ -158,8 +171,11 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 	bool is_victim = rival->own >= TELLING_SHARE;
 	int parked = as_victim(aim, place, step), other = as_other(place);
 
-	if (parked && aim->functions[AIM_OTHER].n)
-		parked += frees + (frees > 2 && rival->is_single);
+	if (parked && rival->may_be_other)
+		parked++;
+	else if (parked && aim->functions[AIM_OTHER].n)
+		parked += frees > 2 && !rival->is_single ? frees - 1 :
+							   frees + (frees > 2);
 	else if (parked)
 		parked += is_victim;
 	else if (rival->other >= TELLING_SHARE && victim_is_unseen(aim))
@@ -172,10 +188,13 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 	return MAX(parked, other);
 }
 
-/* A step that starts as the report's did, but never gets to its fault, had to fail. */
+/*
+ * An error in any step may leave the state that a later one trips over. A step that
+ * starts as the report's did, but never gets to its fault, had to fail.
+ */
 int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 {
-	int score = MAX(as_victim(aim, place, step), as_other(place));
+	int score = MAX(as_victim(aim, place, step), as_other(place)) ?: 1;
 
 	if (place & NEAR_IN(AIM_FAILURE))
 		return 14;

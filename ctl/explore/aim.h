@@ -16,7 +16,7 @@
  * @AIM_OTHER: the race's other task ran it, as to free the object
  * @AIM_MAKER: it allocated the object
  * @AIM_FAILURE: a call in it was made to fail
- * @AIM_CALLEE: a changed function calls it. That tells which sequences take the most of
+ * @AIM_CALLEE: the code at fault calls it. That tells which sequences take the most of
  *	its branches, and which only reach a static function of the same name.
  */
 enum aim_role {
@@ -34,6 +34,7 @@ enum aim_role {
  * @root: the outermost function of the report's own stack, or NULL
  * @modules: those beyond the core that have a part in the bug, or were loaded
  * @is_of_leftover: the fault only notices what was done wrong earlier
+ * @is_inlined: that code is only a part of its function, and the callees tell which
  * @atlas: is borrowed
  */
 struct aim {
@@ -41,6 +42,7 @@ struct aim {
 	char *root;
 	struct strv modules;
 	bool is_of_leftover;
+	bool is_inlined;
 	const struct atlas *atlas;
 };
 
@@ -53,15 +55,23 @@ struct aim {
 /* A step that runs this much of a stack may be the one that the stack is of. */
 #define TELLING_SHARE 0.7
 
-/* The shares, from 0 to 1, of the report's own stack and of the other's that it runs. */
+/*
+ * struct rival_aim - what a rival has to do with the aim
+ * @own: the share, from 0 to 1, of the report's own stack that it runs
+ * @other: the same for the other task's
+ * @may_be_other: the aim has no other task, and the rival ends an object as most such do
+ */
 struct rival_aim {
 	double own;
 	double other;
+	bool may_be_other;
 	bool is_single;
 };
 
 bool aim_is_set(const struct aim *aim);
 void aim_free(struct aim *aim);
+/* The @symbol is a function in which the bug shows. */
+bool aim_is_at(const struct aim *aim, const char *symbol);
 unsigned int aim_nearness(const struct aim *aim,
 			  const struct recorded_call *call);
 struct rival_aim aim_of_step(const struct aim *aim,

@@ -72,6 +72,7 @@ enum sweep_part {
  * struct sweep - the trying of an exploration's places
  * @start: the time from which a finding's is counted
  * @deadline: no place is started after this time, unless it is 0
+ * @least_aim: a place with a lower aim is left untried
  * @journal: gets each trial as it is put in its place; may be NULL
  */
 struct sweep {
@@ -81,6 +82,7 @@ struct sweep {
 	double deadline;
 	enum sweep_stop stop;
 	enum sweep_part part;
+	int least_aim;
 	struct journal *journal;
 };
 

@@ -153,15 +153,15 @@ static void drop_steps(const struct hunt *hunt, struct schedule *schedule)
 {
 	const struct disturbance *race = schedule->disturbances.v;
 
-	schedule_use_from(schedule, 0, STEP_AFTER_RACE);
 	for (size_t i = schedule->base->steps.n; i--;) {
+		enum step_use use = schedule->uses[i];
+
 		if (schedule->base->steps.v[i].is_setup ||
-		    schedule->uses[i] == STEP_DROPPED ||
-		    (race && race->step == i))
+		    use == STEP_DROPPED || (race && race->step == i))
 			continue;
 		schedule->uses[i] = STEP_DROPPED;
 		if (!reproduces(hunt, schedule))
-			schedule->uses[i] = STEP_AFTER_RACE;
+			schedule->uses[i] = use;
 	}
 }
 
@@ -285,6 +285,7 @@ static bool shrink_and_confirm(struct hunt *hunt, const struct place *place)
 	} else if (!drop_point(hunt, &schedule)) {
 		simplify_site(hunt, &schedule, &race->site, place);
 	}
+	schedule_use_from(&schedule, 0, STEP_AFTER_RACE);
 	drop_steps(hunt, &schedule);
 	return confirm(hunt, &schedule);
 }
@@ -363,6 +364,11 @@ void add_plain_finding(struct exploration *exploration,
 	hunt.by_audit = trial->by_audit;
 	hunt.finding->found_at = trial->found_at;
 	replace_text(&hunt.finding->report, trial->report);
+	/* Only with its arrow does a "wait" give the kernel time to complain. */
+	vec_for_each(step, &schedule.base->steps)
+		if (step->op->control != CONTROL_WAIT)
+			schedule.uses[step - schedule.base->steps.v] =
+				STEP_AFTER_RACE;
 	drop_steps(&hunt, &schedule);
 	confirm(&hunt, &schedule);
 	end_hunt(&hunt, suite);

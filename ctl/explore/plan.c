@@ -32,22 +32,30 @@ static int steps_after(const struct scenario *scenario, const struct step *step)
 	return count;
 }
 
-/* Whether an earlier step of its kind had as many places, and so did the same. */
-static bool repeats_step(const struct planner *planner, size_t index)
+/*
+ * Steps of one kind with as many places do the same. The first promises the most, and
+ * then the last, whose objects have been through the most.
+ */
+static int weight_of_repeat(const struct planner *planner, size_t index)
 {
 	const struct scenario *scenario = planner->exploration->scenario;
 	__autofree char *action =
 		step_action(scenario, &scenario->steps.v[index]);
-	bool does = false;
+	bool has_earlier = false, has_later = false;
 
-	for (size_t i = 0; i < index; i++) {
+	for (size_t i = 0; i < scenario->steps.n; i++) {
 		__autofree char *its =
 			step_action(scenario, &scenario->steps.v[i]);
 
-		does |= streq(action, its) &&
-			planner->found[i].all.n == planner->found[index].all.n;
+		if (!streq(action, its) ||
+		    planner->found[i].all.n != planner->found[index].all.n)
+			continue;
+		has_earlier |= i < index;
+		has_later |= i > index;
 	}
-	return does;
+	if (!has_earlier)
+		return 1;
+	return has_later ? 16 : 2;
 }
 
 /*
@@ -74,14 +82,15 @@ static int weight_of_aimed_row(const struct planner *planner, size_t index,
 			       bool worker, const struct rival *rival,
 			       const struct rival_aim *aim)
 {
-	int weight = repeats_step(planner, index) ? 16 : 1;
+	int weight = weight_of_repeat(planner, index);
+	bool is_picked;
 
 	if (!rival)
 		return weight * 4;
-	return weight * (worker ? 8 : 16) *
-	       (MAX(aim->own, aim->other) < TELLING_SHARE ?
-			rival->weight :
-			MAX(rival->weight / 8, 1));
+	is_picked = MAX(aim->own, aim->other) >= TELLING_SHARE ||
+		    aim->may_be_other;
+	return weight * (worker ? 8 : 16) * (1 + rival->likes) *
+	       (is_picked ? MAX(rival->weight / 4, 1) : rival->weight);
 }
 
 /* The victim may be a later step. */
@@ -108,6 +117,15 @@ static struct rival_aim weigh_rival(const struct planner *planner, size_t step,
 			  (struct rival_aim){};
 }
 
+/* A task that has returned from the function of a report's fault is past it. */
+static unsigned int nearness_of(const struct aim *aim,
+				const struct place *place)
+{
+	if (aim->root && place->at_return && aim_is_at(aim, place->callee))
+		return place->near & ~NEAR_IN(AIM_FAULT);
+	return place->near;
+}
+
 /* With no @rival, the places that are failures. */
 static void add_row(struct planner *planner, size_t step, bool worker,
 		    const struct rival *rival,
@@ -129,7 +147,8 @@ static void add_row(struct planner *planner, size_t step, bool worker,
 		if (place->error && place->error_in_worker != worker)
 			continue;
 		if (aim_is_set(plan->aim))
-			aim = rival ? aim_of_race(plan->aim, place->near,
+			aim = rival ? aim_of_race(plan->aim,
+						  nearness_of(plan->aim, place),
 						  planner->near[step],
 						  rival_aim) :
 				      aim_of_error(plan->aim, place->near,
@@ -142,6 +161,10 @@ static void add_row(struct planner *planner, size_t step, bool worker,
 		codec_copy(&place_codec, copy, place);
 		copy->aim = aim;
 		copy->row_weight = weight;
+		/* Whatever the function checks, it has not checked it yet. */
+		if (aim && !place->at_return &&
+		    aim_is_at(plan->aim, place->callee))
+			copy->weight = WEIGHT_ENTRY;
 		if (rival) {
 			strv_add_all(&copy->with, &rival->steps);
 			copy->replaces = rival->replaces;

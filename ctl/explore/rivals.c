@@ -173,6 +173,19 @@ static void offer_signal(struct rivals *rivals, const struct raced *raced)
 	offer(rivals, &rival);
 }
 
+/* They have the same operation and the same first operand. */
+static bool are_alike(const struct rival *one, const struct rival *other)
+{
+	__autostrv struct strv ones = {};
+	__autostrv struct strv others = {};
+
+	strv_split(&ones, one->steps.v[0], " ");
+	strv_split(&others, other->steps.v[0], " ");
+	return one->steps.n == 1 && other->steps.n == 1 &&
+	       streq(ones.v[0], others.v[0]) &&
+	       streq(ones.v[1] ?: "", others.v[1] ?: "");
+}
+
 void rivals_of(struct rivals *rivals, const struct scenario *scenario,
 	       size_t index)
 {
@@ -187,6 +200,9 @@ void rivals_of(struct rivals *rivals, const struct scenario *scenario,
 		offer_operations(rivals, &raced, object);
 	for (size_t i = 0; i < index; i++)
 		offer_step(rivals, &raced, i);
+	vec_for_each(rival, rivals)
+		vec_for_each_after(later, rival, rivals)
+			later->likes += are_alike(rival, later);
 }
 
 void rivals_free(struct rivals *rivals)

@@ -12,11 +12,13 @@
  * @steps: each is taken by an actor of its own, so one that blocks stops no other
  * @weight: from 1. The higher, the less it promises.
  * @replaces: how many of the sequence's next steps these are
+ * @likes: how many of the lighter ones do the same to the same object
  */
 struct rival {
 	struct strv steps;
 	int weight;
 	size_t replaces;
+	int likes;
 };
 
 struct rivals {

@@ -55,6 +55,7 @@ static bool sweep_places(const struct sweep *sweep, bool best_first)
 			     agenda_new(places, best_first, sweep->part) };
 	bool has_stopped;
 
+	agenda_narrow(crew.agenda, sweep->least_aim);
 	/* No batch may share the guest that made the trace. */
 	end_session(&crew);
 	jobs_run(&(struct jobs){

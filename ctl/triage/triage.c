@@ -6,6 +6,8 @@
 
 #include "scenario/detector.h"
 #include "triage/triage.h"
+#include "util/file.h"
+#include "vm/kernel/csource.h"
 
 /* Further out, another task's stack only says how it came into the kernel. */
 #define OTHER_FRAMES 4
@@ -152,6 +154,29 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 			add_known(&functions[AIM_OTHER], known, other,
 				  OTHER_FRAMES);
 	hint_at_modules(aim, catalogue, clues);
+}
+
+/* The innermost frame that calls any tells the most. */
+void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
+		    const struct clues *clues, const char *source)
+{
+	struct strv *callees = &aim->functions[AIM_CALLEE];
+
+	vec_for_each(clue, &clues->fault) {
+		__cleanup(definitions_free) struct definitions file = {};
+		__autofree char *path = NULL;
+		__autobuf struct buf text = {};
+
+		if (callees->n || !file_is_of_stack(clue->origin) ||
+		    !strv_has(&aim->functions[AIM_FAULT], clue->function))
+			continue;
+		path = xasprintf("%s/%s", source, clue->origin);
+		try_read_file(path, &text);
+		definitions_read(&file, buf_str(&text));
+		definitions_callees(&file, clue->function, &catalogue->known,
+				    callees);
+		aim->is_inlined = !set_has(&catalogue->known, clue->function);
+	}
 }
 
 /* Its report has the same stack, and a title that a "bug" line allows. */

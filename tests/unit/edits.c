@@ -86,12 +86,13 @@ static void an_inlined_function_has_its_callers(void **state)
 static void a_changed_function_has_its_callees(void **state)
 {
 	__cleanup(edits_free) struct edits edits = {};
+	const struct strv names = { (char *[]){ "helper", "one", "two" }, 3 };
+	__autostrv struct strv callees = {};
 
 	assert_changed("helper(NULL)", "!helper(NULL)", "two", &edits);
-	assert_int_equal(edits.callees.n, 1);
-	assert_string_equal(edits.callees.v[0], "helper");
-	assert_changed("if (b)", "if (c)", "one", &edits);
-	assert_int_equal(edits.callees.n, 0);
+	definitions_callees(&edits.patched, "two", &names, &callees);
+	assert_int_equal(callees.n, 1);
+	assert_string_equal(callees.v[0], "helper");
 }
 
 int main(void)

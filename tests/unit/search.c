@@ -78,6 +78,24 @@ static void the_next_steps_are_a_rival(void **state)
 	assert_int_equal(rivals.v->replaces, 2);
 }
 
+static void rivals_that_do_the_same_are_alike(void **state)
+{
+	__autoscenario struct scenario *scenario = scenario_parse(
+		"s",
+		"a: create id udp\na: join id 239.1.1.1\na: join id 239.1.1.2\n");
+	__cleanup(rivals_free) struct rivals rivals = {};
+	int joins = 0;
+
+	rivals_of(&rivals, scenario, 2);
+	vec_for_each(rival, &rivals) {
+		bool is_join = rival->steps.n == 1 &&
+			       skip_prefix(rival->steps.v[0], "join ");
+
+		assert_int_equal(rival->likes, is_join ? joins++ : 0);
+	}
+	assert_int_equal(joins, 2);
+}
+
 static void add_row(struct places *places, int weight)
 {
 	size_t step = places->all.n / ROW;
@@ -159,6 +177,24 @@ static void a_turn_between_aimed_places_is_aimed_at(void **state)
 	for (int i = 0; i < 12 && index != 137; i++)
 		index = try_next(agenda, 137);
 	assert_int_equal(index, 137);
+	free_both(agenda, &places);
+}
+
+static void a_narrow_agenda_has_only_the_best_places(void **state)
+{
+	struct places places = {};
+	struct agenda *agenda;
+	size_t index;
+	bool is_again;
+
+	add_row(&places, 1);
+	add_row(&places, 1000);
+	places.all.v[123].aim = 4;
+	places.all.v[1800].aim = 5;
+	agenda = agenda_new(&places, true, PART_ALL);
+	agenda_narrow(agenda, 5);
+	assert_int_equal(try_next(agenda, 0), 1800);
+	assert_false(agenda_take(agenda, &index, &is_again));
 	free_both(agenda, &places);
 }
 
@@ -298,6 +334,8 @@ int main(void)
 		cmocka_unit_test(a_slow_rival_waits_in_each_of_its_rows),
 		cmocka_unit_test(a_place_that_is_put_back_comes_last),
 		cmocka_unit_test(an_aimed_place_goes_first),
+		cmocka_unit_test(a_narrow_agenda_has_only_the_best_places),
+		cmocka_unit_test(rivals_that_do_the_same_are_alike),
 		cmocka_unit_test(a_turn_between_aimed_places_is_aimed_at),
 		cmocka_unit_test(one_free_is_one_cause),
 	};

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/file.h"
 #include "util/spawn.h"
 #include "vm/kernel/csource.h"
 
@@ -162,6 +163,14 @@ static void take_token(struct reader *reader, const char *at, bool starts_line)
 		finish(reader);
 }
 
+bool file_is_of_stack(const char *file)
+{
+	for (const char *const *dir = rdma_directories; *dir; dir++)
+		if (path_is_under(file, *dir))
+			return !strstr(file, "..");
+	return false;
+}
+
 void definitions_read(struct definitions *definitions, const char *text)
 {
 	struct reader reader = { definitions };
@@ -182,6 +191,21 @@ bool definition_mentions(const struct definition *definition, const char *name)
 	__autofree char *token = xasprintf(" %s ", name);
 
 	return strstr(definition->tokens, token);
+}
+
+void definitions_callees(const struct definitions *definitions,
+			 const char *function, const struct strv *names,
+			 struct strv *callees)
+{
+	vec_for_each(caller, definitions) {
+		if (caller->kind != DEFINES_FUNCTION ||
+		    !streq(caller->name, function))
+			continue;
+		strv_for_each(name, names)
+			if (!streq(*name, function) &&
+			    definition_mentions(caller, *name))
+				strv_add_unique(callees, *name);
+	}
 }
 
 void definitions_free(struct definitions *definitions)

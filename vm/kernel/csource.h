@@ -26,9 +26,16 @@ struct definitions {
 /* Where the stack and its users are in a kernel's tree. It ends with NULL. */
 extern const char *const rdma_directories[];
 
+/* @file is in one of those. It may come from a report, so it must not lead out of the tree. */
+bool file_is_of_stack(const char *file);
+
 /* Appends those in @text. */
 void definitions_read(struct definitions *definitions, const char *text);
 bool definition_mentions(const struct definition *definition, const char *name);
+/* Appends those of @names that @function mentions, if one of @definitions is that. */
+void definitions_callees(const struct definitions *definitions,
+			 const char *function, const struct strv *names,
+			 struct strv *callees);
 void definitions_free(struct definitions *definitions);
 
 /* Sets the file under rdma_directories[] for each of @functions that one defines. */

@@ -27,14 +27,6 @@ static void read_version(struct definitions *definitions, const char *source,
 	definitions_read(definitions, buf_str(&text));
 }
 
-static bool is_of_stack(const char *file)
-{
-	for (const char *const *dir = rdma_directories; *dir; dir++)
-		if (path_is_under(file, *dir))
-			return true;
-	return false;
-}
-
 static void add_directory(struct strv *files, const char *source,
 			  const char *dir)
 {
@@ -55,7 +47,7 @@ static void read_around(struct edits *edits, const char *source,
 		__autofree char *dir = dir_name(*file);
 
 		strv_add(&files, *file);
-		if (is_of_stack(*file))
+		if (file_is_of_stack(*file))
 			add_directory(&files, source, dir);
 		else
 			for (size_t i = 0; i < ARRAY_SIZE(core_directories);
@@ -106,20 +98,6 @@ static void add_users(struct edits *edits, const struct definition *new,
 			strv_add_unique(&edits->functions, *user);
 }
 
-static void add_callees(struct edits *edits, const struct definitions *patched)
-{
-	vec_for_each(caller, patched) {
-		if (caller->kind != DEFINES_FUNCTION ||
-		    !strv_has(&edits->functions, caller->name))
-			continue;
-		vec_for_each(callee, patched)
-			if (callee->kind == DEFINES_FUNCTION &&
-			    !strv_has(&edits->functions, callee->name) &&
-			    definition_mentions(caller, callee->name))
-				strv_add_unique(&edits->callees, callee->name);
-	}
-}
-
 void edits_find(struct edits *edits, const char *source,
 		const struct overlay *before, const struct overlay *after)
 {
@@ -140,7 +118,7 @@ void edits_find(struct edits *edits, const char *source,
 		if (other->kind != DEFINES_FUNCTION &&
 		    !is_unchanged(&old, other, &namesake))
 			add_users(edits, other, namesake);
-	add_callees(edits, &new);
+	edits->patched = take_over(&new);
 }
 
 void edits_callers(const struct edits *edits, const char *name,
@@ -170,6 +148,6 @@ void edits_callers(const struct edits *edits, const char *name,
 void edits_free(struct edits *edits)
 {
 	strv_free(&edits->functions);
-	strv_free(&edits->callees);
+	definitions_free(&edits->patched);
 	definitions_free(&edits->around);
 }

@@ -9,12 +9,12 @@
 /*
  * struct edits - all zeroes is empty
  * @functions: those whose tokens differ, or that use a macro or table whose tokens do
- * @callees: the functions of the patched files that those call
- * @around: all that is defined in and beside the patched files, after the patches
+ * @patched: all that is defined in the patched files, after the patches
+ * @around: the same, and what is defined beside them
  */
 struct edits {
 	struct strv functions;
-	struct strv callees;
+	struct definitions patched;
 	struct definitions around;
 };
 
