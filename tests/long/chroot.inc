@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 # Debian chroots, for the scripts in this folder. They need root.
 
-declare -A suites=([12]=bookworm [13]=trixie)
+declare -A suites=([12]=bookworm [13]=trixie [unstable]=sid)
 
 can_chroot() {
 	[ "$(id -u)" = 0 ] && command -v mmdebstrap >/dev/null &&
@@ -16,15 +16,15 @@ host_mirror() {
 
 # make_chroot RELEASE DIR PACKAGES
 make_chroot() {
-	local suite=${suites[$1]} main security proxy
+	local suite=${suites[$1]} main security proxy sources
 
 	main=${RXERACE_MIRROR:-$(host_mirror Debian)}
 	security=${RXERACE_SECURITY_MIRROR:-$(host_mirror Debian-Security)}
 	proxy=$(apt-config dump | grep -iE '^Acquire::(https?::Proxy|Check-)' || true)
+	sources=("deb ${main:?the host has no Debian mirror} $suite main")
+	[ "$suite" = sid ] || sources+=("deb ${security:-${main%/}-security} $suite-security main")
 	mmdebstrap --quiet --mode=root --variant=apt --include="$3" \
-		--aptopt="${proxy:-Acquire::Retries \"3\";}" "$suite" "$2" \
-		"deb ${main:?the host has no Debian mirror} $suite main" \
-		"deb ${security:-${main%/}-security} $suite-security main"
+		--aptopt="${proxy:-Acquire::Retries \"3\";}" "$suite" "$2" "${sources[@]}"
 }
 
 # in_chroot DIR COMMAND...: its mounts and processes end when the command does.
