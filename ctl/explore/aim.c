@@ -19,6 +19,8 @@
 #define SOILING_SHARE 0.6
 /* The same for one that never gets to the fault, though another does. */
 #define FAULTLESS_SHARE 0.3
+/* And for one in which no step could be the other task. */
+#define RIVALLESS_SHARE 0.6
 
 bool aim_is_set(const struct aim *aim)
 {
@@ -207,9 +209,10 @@ int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 	if (place & NEAR_ROOT && !(step & NEAR_IN(AIM_FAULT)))
 		score = MAX(score, 2) + 2;
 	/* A race has points for its rival, and an error frees with no rival. */
-	if (place & (NEAR_IN(AIM_OTHER) | NEAR_UNDER(AIM_OTHER)))
-		score += 6;
-	return score;
+	if (!(place & NEAR_AT(AIM_OTHER)))
+		return score;
+	/* What its own maker frees is mostly given up because of an error. */
+	return score + (place & NEAR_AT(AIM_MAKER) ? 9 : 6);
 }
 
 /* A function that few workloads reach says the most. */
@@ -251,6 +254,17 @@ static double best_focus(const struct aim *aim, const struct scenario *sequence)
 	return best;
 }
 
+/* A step that makes an object cannot be taken again as a rival. */
+static bool has_other_as_rival(const struct aim *aim,
+			       const struct scenario *sequence)
+{
+	vec_for_each(step, &sequence->steps)
+		if (!step_makes_object(step) &&
+		    aim_of_step(aim, sequence, step).other >= TELLING_SHARE)
+			return true;
+	return false;
+}
+
 static double share_after_flaws(const struct aim *aim, long column,
 				const struct scenario *sequence)
 {
@@ -261,6 +275,8 @@ static double share_after_flaws(const struct aim *aim, long column,
 		share *= FAULTLESS_SHARE;
 	if (scenario_flags(sequence) & (OP_SOILS_GUEST | OP_SOILS_MODULE))
 		share *= SOILING_SHARE;
+	if (aim->functions[AIM_OTHER].n && !has_other_as_rival(aim, sequence))
+		share *= RIVALLESS_SHARE;
 	return share;
 }
 

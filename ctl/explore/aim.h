@@ -49,6 +49,7 @@ struct aim {
 /* The bits of a call's nearness. A step's has those of all its calls. */
 #define NEAR_IN(role) BIT(2 * (role))
 #define NEAR_UNDER(role) BIT(2 * (role) + 1)
+#define NEAR_AT(role) (NEAR_IN(role) | NEAR_UNDER(role))
 #define NEAR_ROOT BIT(2 * AIM_ROLES)
 #define NEAR_MODULE BIT(2 * AIM_ROLES + 1)
 

@@ -156,7 +156,7 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 	hint_at_modules(aim, catalogue, clues);
 }
 
-/* The innermost frame that calls any tells the most. */
+/* The innermost inlined frame that calls any tells the most. */
 void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 		    const struct clues *clues, const char *source)
 {
@@ -167,7 +167,8 @@ void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 		__autofree char *path = NULL;
 		__autobuf struct buf text = {};
 
-		if (callees->n || !file_is_of_stack(clue->origin) ||
+		if (callees->n || set_has(&catalogue->known, clue->function) ||
+		    !file_is_of_stack(clue->origin) ||
 		    !strv_has(&aim->functions[AIM_FAULT], clue->function))
 			continue;
 		path = xasprintf("%s/%s", source, clue->origin);
@@ -175,7 +176,7 @@ void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 		definitions_read(&file, buf_str(&text));
 		definitions_callees(&file, clue->function, &catalogue->known,
 				    callees);
-		aim->is_inlined = !set_has(&catalogue->known, clue->function);
+		aim->is_inlined = true;
 	}
 }
 

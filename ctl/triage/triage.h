@@ -55,7 +55,7 @@ enum flavor report_flavor(const struct report *report);
 const char *nearest_kernel(const char *release);
 void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 		  const struct clues *clues);
-/* Adds what the code at fault calls in the tree @source, after aim_at_clues(). */
+/* If the code at fault is inlined, adds what it calls in the tree @source, after aim_at_clues(). */
 void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 		    const struct clues *clues, const char *source);
 /* Appends the scenarios for that very bug, best first. @list borrows them. */
