@@ -50,6 +50,13 @@ harmless() {
 	fi
 }
 
+# No host can be made to page a guest out, so a function of that name stands in for KVM's.
+page_fault_is_waited_for() {
+	harmless 35
+	write_misdeeds 'app: cq q c entries=1036 -> blocked' 'app: wait -> ok'
+	run_misdeeds 0
+}
+
 whole_flood() {
 	harmless 31
 	holds '.results[0].run.log | [match("all is well"; "g")] | length == 5000'
@@ -157,6 +164,7 @@ check "a module that never finishes unloading" caught 24 hung 'task hung in rxe_
 check "a bug line can name a leak" leak_as_the_bug
 check "a flood past the limit is an error" flood_past_the_limit
 check "delayed work that does nothing is clean" harmless 30
+check "a task that waits for the host's page is not blocked" page_fault_is_waited_for
 check "a chatty log is clean, and whole" whole_flood
 check "work that arms itself for ever gets a note" harmless 32 'repeat_work .* keeps arming itself'
 check "work that is due much later gets a note" harmless 33 'idle_work .* is due later'
