@@ -198,11 +198,17 @@ static double turn_seconds(const struct campaign *campaign)
 							  TURN_SECONDS;
 }
 
-/* A first turn takes only the lead's best places, if they are near the best of all. */
+/*
+ * A first turn leaves out what is far below the best of any lead. If the aim knows both
+ * tasks of the race, it takes only the lead's own best.
+ */
 static int least_aim(const struct campaign *campaign, const struct lead *lead)
 {
-	return lead->turns ? 0 :
-			     MAX(lead->aim - 1, campaign->best_aim - FAR_BELOW);
+	if (lead->turns)
+		return 0;
+	if (campaign->aim->functions[AIM_OTHER].n)
+		return MAX(lead->aim - 1, campaign->best_aim - FAR_BELOW);
+	return campaign->best_aim - FAR_BELOW;
 }
 
 static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)

@@ -184,7 +184,9 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 		parked = 2;
 	if (!is_victim)
 		return MAX(parked, MIN(other, 1));
-	other += 3 + frees / 2 + rival->is_single;
+	/* With no stack to say so, any step may be the other task's. */
+	other +=
+		3 + frees / 2 + rival->is_single + !aim->functions[AIM_OTHER].n;
 	if (place & NEAR_MODULE)
 		other += 2;
 	return MAX(parked, other);
