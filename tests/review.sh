@@ -53,6 +53,13 @@ shards_share_the_scenarios() {
 	rx 2 merge shard1 shard1
 }
 
+# ib_cm has a cm_work_handler() too, which far more workloads reach.
+a_namesake_does_not_mislead() {
+	edit drivers/infiniband/core/iwcm.c '/^static int cm_close_handler(/,/^}/s/^\treturn ret;/\tmight_sleep();\n&/' > iwarp.patch
+	rx 0 review --patch iwarp.patch --flavor stock --budget 1 --format json
+	holds '.changed == ["cm_close_handler"] and (.workloads[0].workload | startswith("siw-"))'
+}
+
 nothing_is_reached() {
 	edit drivers/infiniband/core/iwpm_util.c 's/^int iwpm_init(u8 nl_client)$/& \/* A comment. *\//' > comment.patch
 	edit drivers/infiniband/core/iwpm_util.c '/^int iwpm_exit(/,/^}/s/return 0;/return 1 - 1;/' > unreached.patch
@@ -64,4 +71,5 @@ nothing_is_reached() {
 check "a sweep finds what a patch brings in" a_sweep_finds_the_new_bug
 check "what the unpatched kernel does too is no finding" an_old_bug_is_no_finding
 check "a review's shards merge" shards_share_the_scenarios
+check "a static function is told from its namesake" a_namesake_does_not_mislead
 check "a review says what it did not reach" nothing_is_reached

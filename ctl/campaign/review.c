@@ -51,6 +51,10 @@ static void aim_at_changes(struct aim *aim, const struct review *review)
 				    &aim->functions[AIM_CALLEE]);
 		aim->is_inlined |= !strv_has(hosts, *changed);
 	}
+	vec_for_each(neighbour, &review->edits.patched)
+		if (is_reached(neighbour->name, aim->atlas) &&
+		    !strv_has(hosts, neighbour->name))
+			strv_add(&aim->neighbours, neighbour->name);
 }
 
 /* The tasks of one hang differ from place to place, so its title is enough. */

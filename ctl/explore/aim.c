@@ -21,6 +21,8 @@
 #define FAULTLESS_SHARE 0.3
 /* And for one in which no step could be the other task. */
 #define RIVALLESS_SHARE 0.6
+/* And for one that most likely gets to another function of the fault's name. */
+#define NAMESAKE_SHARE 0.1
 
 bool aim_is_set(const struct aim *aim)
 {
@@ -36,6 +38,7 @@ void aim_free(struct aim *aim)
 		strv_free(&aim->functions[role]);
 	free(take_over(&aim->root));
 	strv_free(&aim->modules);
+	strv_free(&aim->neighbours);
 }
 
 bool aim_is_at(const struct aim *aim, const char *symbol)
@@ -267,6 +270,14 @@ static bool has_other_as_rival(const struct aim *aim,
 	return false;
 }
 
+static bool reaches_only_namesake(const struct aim *aim, long column)
+{
+	strv_for_each(function, &aim->neighbours)
+		if (atlas_reaches(aim->atlas, column, *function))
+			return false;
+	return aim->neighbours.n;
+}
+
 static double share_after_flaws(const struct aim *aim, long column,
 				const struct scenario *sequence)
 {
@@ -275,6 +286,8 @@ static double share_after_flaws(const struct aim *aim, long column,
 	count_reached(aim, AIM_FAULT, column, &reached, &known);
 	if (known && !reached)
 		share *= FAULTLESS_SHARE;
+	if (reaches_only_namesake(aim, column))
+		share *= NAMESAKE_SHARE;
 	if (scenario_flags(sequence) & (OP_SOILS_GUEST | OP_SOILS_MODULE))
 		share *= SOILING_SHARE;
 	if (aim->functions[AIM_OTHER].n && !has_other_as_rival(aim, sequence))

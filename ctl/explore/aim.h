@@ -16,8 +16,7 @@
  * @AIM_OTHER: the race's other task ran it, as to free the object
  * @AIM_MAKER: it allocated the object
  * @AIM_FAILURE: a call in it was made to fail
- * @AIM_CALLEE: the code at fault calls it. That tells which sequences take the most of
- *	its branches, and which only reach a static function of the same name.
+ * @AIM_CALLEE: the code at fault calls it, so a sequence that reaches it takes that branch
  */
 enum aim_role {
 	AIM_FAULT,
@@ -33,6 +32,8 @@ enum aim_role {
  * struct aim - all zeroes aims at nothing
  * @root: the outermost function of the report's own stack, or NULL
  * @modules: those beyond the core that have a part in the bug, or were loaded
+ * @neighbours: the other functions in the files at fault. A sequence that reaches none
+ *	has only reached a static function of the same name.
  * @is_of_leftover: the fault only notices what was done wrong earlier
  * @is_inlined: that code is only a part of its function, and the callees tell which
  * @atlas: is borrowed
@@ -41,6 +42,7 @@ struct aim {
 	struct strv functions[AIM_ROLES];
 	char *root;
 	struct strv modules;
+	struct strv neighbours;
 	bool is_of_leftover;
 	bool is_inlined;
 	const struct atlas *atlas;
