@@ -89,6 +89,12 @@ void campaign_add_workloads(struct campaign *campaign,
 			    struct catalogue *catalogue);
 /* Searches until something wanted is drawn. False if the time or the places ran out. */
 bool campaign_next(struct campaign *campaign, struct prey *prey);
+/* Adds what was swept to @suite, and with @lists_others what else the kernel did. */
+void campaign_sum_up(const struct campaign *campaign, bool lists_others,
+		     struct suite *suite);
+void campaign_free(struct campaign *campaign);
+
+/* prey.c */
 /* A stuck task is given the kernel's own time. False if @prey is then no longer wanted. */
 bool campaign_outwait(struct prey *prey);
 /* Shrinks and confirms. Unless some run gave it again, @suite gets nothing: NULL. */
@@ -97,10 +103,6 @@ struct finding *campaign_write(struct campaign *campaign,
 void drop_last_finding(struct suite *suite);
 /* Its lead's trials with that title are wanted no more. */
 void campaign_release(const struct prey *prey);
-/* Adds what was swept to @suite, and with @lists_others what else the kernel did. */
-void campaign_sum_up(const struct campaign *campaign, bool lists_others,
-		     struct suite *suite);
-void campaign_free(struct campaign *campaign);
 
 /* alter.c: runs @lead with one step left out or changed. A hit becomes a new lead. */
 void try_alterations(struct campaign *campaign, struct lead *lead);
