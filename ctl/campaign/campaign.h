@@ -13,6 +13,8 @@
  * @first_seconds: those of the first turn
  * @aim: the highest of its places
  * @plain: what it draws with no race
+ * @has_error_paths: they have been added to its places
+ * @is_surveyed: survey_leads() has run it
  * @is_spent: it has nothing left to try
  * @is_skipped: the kernel lacks something that it needs
  */
@@ -25,6 +27,8 @@ struct lead {
 	double first_seconds;
 	int aim;
 	struct trial plain;
+	bool has_error_paths;
+	bool is_surveyed;
 	bool is_spent;
 	bool is_skipped;
 };
@@ -44,6 +48,7 @@ enum leak_checks {
  * @reached: those of the @watched functions that some trace has had
  * @best_aim: the highest of any lead
  * @has_run: some run ended with no fault of ours
+ * @has_surveyed: survey_leads() has got to its end, or had its time
  */
 struct campaign {
 	struct kernel *kernel;
@@ -66,6 +71,7 @@ struct campaign {
 	struct strv reached;
 	int best_aim;
 	bool has_run;
+	bool has_surveyed;
 };
 
 /* A wanted @trial, which is that of @place, or else of the lead with no race. */
@@ -87,12 +93,21 @@ struct lead *campaign_add(struct campaign *campaign,
 /* Those that reach the aim. One that the atlas lacks is traced first, and added to it. */
 void campaign_add_workloads(struct campaign *campaign,
 			    struct catalogue *catalogue);
-/* Searches until something wanted is drawn. False if the time or the places ran out. */
-bool campaign_next(struct campaign *campaign, struct prey *prey);
+struct plan campaign_plan(const struct campaign *campaign);
+/* Runs it as it is, and finds its places. */
+void lead_begin(struct campaign *campaign, struct lead *lead);
+/* With @counts_hasty, a place that has had only some of its runs is untried too. */
+size_t lead_count_untried(const struct lead *lead, bool counts_hasty);
 /* Adds what was swept to @suite, and with @lists_others what else the kernel did. */
 void campaign_sum_up(const struct campaign *campaign, bool lists_others,
 		     struct suite *suite);
 void campaign_free(struct campaign *campaign);
+
+/* turns.c: searches until something wanted is drawn. False if time or places ran out. */
+bool campaign_next(struct campaign *campaign, struct prey *prey);
+
+/* survey.c: runs the leads that have had no turn once each, with no race. */
+void survey_leads(struct campaign *campaign);
 
 /* prey.c */
 /* A stuck task is given the kernel's own time. False if @prey is then no longer wanted. */

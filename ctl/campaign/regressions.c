@@ -23,8 +23,7 @@ struct regressions {
 static bool needs_kmemleak(const struct regressions *all, size_t index)
 {
 	return scenario_is_about_leak(all->sequences.v[index]) ||
-	       (index >= all->scenarios &&
-		index < all->scenarios + AUDITED_WORKLOADS);
+	       index >= all->scenarios;
 }
 
 static void *run_one(size_t index, void *data)
@@ -161,24 +160,45 @@ static void choose_scenarios(struct regressions *all, struct scenario_list *ran)
 	all->scenarios = all->sequences.n;
 }
 
+static void choose_workloads(struct regressions *all, size_t limit,
+			     struct scenario_list *ran)
+{
+	__cleanup(scenarios_forget) struct scenario_list ranked = {};
+
+	workloads_for(&ranked, all->review->catalogue, all->campaign->aim);
+	choose(all, &ranked, limit, ran);
+}
+
+static void run_all(struct regressions *all)
+{
+	all->results = xzalloc((all->sequences.n + 1) * sizeof(*all->results));
+	jobs_run(&(struct jobs){ all->sequences.n, all->campaign->jobs,
+				 &result_codec, run_one, NULL, keep_one, all });
+	for (size_t i = 0; i < all->sequences.n; i++) {
+		judge(all, i);
+		result_free(all->results[i]);
+	}
+	free(all->results);
+	scenarios_forget(&all->sequences);
+}
+
 void run_regressions(struct review *review, struct campaign *campaign,
 		     struct scenario_list *ran)
 {
-	__cleanup(scenarios_forget) struct scenario_list workloads = {};
 	struct regressions all = { review, campaign };
-	bool is_dear = kernel_has_kmemleak(campaign->kernel);
 
 	choose_scenarios(&all, ran);
-	workloads_for(&workloads, review->catalogue, campaign->aim);
-	choose(&all, &workloads, is_dear ? AUDITED_WORKLOADS : PLAIN_WORKLOADS,
-	       ran);
-	all.results = xzalloc((all.sequences.n + 1) * sizeof(*all.results));
-	jobs_run(&(struct jobs){ all.sequences.n, campaign->jobs, &result_codec,
-				 run_one, NULL, keep_one, &all });
-	for (size_t i = 0; i < all.sequences.n; i++) {
-		judge(&all, i);
-		result_free(all.results[i]);
-	}
-	free(all.results);
-	scenarios_forget(&all.sequences);
+	if (!kernel_has_kmemleak(campaign->kernel))
+		choose_workloads(&all, PLAIN_WORKLOADS, ran);
+	run_all(&all);
+}
+
+void run_leak_checks(struct review *review, struct campaign *campaign,
+		     struct scenario_list *ran)
+{
+	struct regressions all = { review, campaign };
+
+	if (kernel_has_kmemleak(campaign->kernel))
+		choose_workloads(&all, AUDITED_WORKLOADS, ran);
+	run_all(&all);
 }

@@ -51,6 +51,8 @@ static void aim_at_changes(struct aim *aim, const struct review *review)
 				    &aim->functions[AIM_CALLEE]);
 		aim->is_inlined |= !strv_has(hosts, *changed);
 	}
+	strv_for_each(sharer, &review->edits.sharers)
+		find_hosts(&aim->functions[AIM_SHARER], review, *sharer);
 	vec_for_each(neighbour, &review->edits.patched)
 		if (is_reached(neighbour->name, aim->atlas) &&
 		    !strv_has(hosts, neighbour->name))
@@ -103,13 +105,17 @@ static int examine(struct review *review, struct campaign *campaign,
 	return is_old;
 }
 
+static bool has_enough(const struct review *review)
+{
+	return review->first && review->suite->search.findings.n;
+}
+
 static void search(struct review *review, struct campaign *campaign)
 {
 	struct suite *suite = review->suite;
 	struct prey prey;
 
-	while (!(review->first && suite->search.findings.n) &&
-	       campaign_next(campaign, &prey)) {
+	while (!has_enough(review) && campaign_next(campaign, &prey)) {
 		__autofree char *title = xstrdup(prey.trial->bug);
 		int is_old = review_settle(review, prey.trial) ?
 				     examine(review, campaign, &prey) :
@@ -154,7 +160,7 @@ static void note_reached(struct review *review, const struct campaign *campaign,
 	}
 }
 
-/* The budget is for the sweeps. What is run as it is comes before it. */
+/* The budget is for the sweeps. What is run as it is does not count. */
 void review_on(struct review *review, struct campaign *campaign)
 {
 	__cleanup(scenarios_forget) struct scenario_list ran = {};
@@ -172,6 +178,10 @@ void review_on(struct review *review, struct campaign *campaign)
 	run_regressions(review, campaign, &ran);
 	campaign->deadline = now() + budget;
 	search(review, campaign);
+	if (!has_enough(review)) {
+		run_leak_checks(review, campaign, &ran);
+		search(review, campaign);
+	}
 	campaign_sum_up(campaign, false, review->suite);
 	note_reached(review, campaign, &ran);
 }

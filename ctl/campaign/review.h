@@ -42,6 +42,9 @@ bool review_settle(struct review *review, const struct trial *trial);
 /* regressions.c: runs sequences that reach the aim as they are. @ran borrows those. */
 void run_regressions(struct review *review, struct campaign *campaign,
 		     struct scenario_list *ran);
+/* The same for the best workloads under kmemleak, if the kernel has it. */
+void run_leak_checks(struct review *review, struct campaign *campaign,
+		     struct scenario_list *ran);
 
 /* unpatched.c. Each gives 1 or 0, or -1 if there is no such kernel. */
 /* Whether the unpatched kernel draws @prey too, at its place or elsewhere in that step. */

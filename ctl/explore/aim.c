@@ -32,6 +32,11 @@ bool aim_is_set(const struct aim *aim)
 	return false;
 }
 
+bool aim_victim_is_unseen(const struct aim *aim)
+{
+	return aim->root && !atlas_count_workloads(aim->atlas, aim->root);
+}
+
 void aim_free(struct aim *aim)
 {
 	for (int role = 0; role < AIM_ROLES; role++)
@@ -109,13 +114,15 @@ struct rival_aim aim_of_step(const struct aim *aim,
 			     const struct step *step)
 {
 	long action = atlas_action(aim->atlas, scenario, step);
-	double reached = 0, known = 0;
+	double reached = 0, known = 0, shared = 0, sharers = 0;
 
 	count_reached(aim, AIM_OTHER, action, &reached, &known);
+	count_reached(aim, AIM_SHARER, action, &shared, &sharers);
 	return (struct rival_aim){
 		.own = share_of_own(aim, action),
 		.other = reached / MAX(known, 1),
 		.may_be_other = !known && step->op->flags & OP_ENDS,
+		.shares = shared > 0,
 		.is_single = true,
 	};
 }
@@ -132,6 +139,7 @@ struct rival_aim aim_of_rival(const struct aim *aim,
 		rival.own = fmax(rival.own, step.own);
 		rival.other = fmax(rival.other, step.other);
 		rival.may_be_other |= step.may_be_other;
+		rival.shares |= step.shares;
 	}
 	return rival;
 }
@@ -153,20 +161,18 @@ static int as_victim(const struct aim *aim, unsigned int place,
 		return score;
 	if (!(step & NEAR_ROOT))
 		return MIN(score, 3);
-	return place & NEAR_ROOT && reaches_fault ? score + 2 : score;
+	if (!(place & NEAR_ROOT))
+		return MIN(score, 4);
+	return reaches_fault ? score + 2 : score;
 }
 
 static int as_other(unsigned int place)
 {
 	if (place & (NEAR_IN(AIM_OTHER) | NEAR_IN(AIM_MAKER)))
 		return 3;
+	if (place & NEAR_IN(AIM_SHARER))
+		return 2;
 	return place & (NEAR_UNDER(AIM_OTHER) | NEAR_UNDER(AIM_MAKER)) ? 1 : 0;
-}
-
-/* It may be a timer or work that a third task starts, and that one must be parked. */
-static bool victim_is_unseen(const struct aim *aim)
-{
-	return aim->root && !atlas_count_workloads(aim->atlas, aim->root);
 }
 
 int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
@@ -183,13 +189,15 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 							   frees + (frees > 2);
 	else if (parked)
 		parked += is_victim;
-	else if (rival->other >= TELLING_SHARE && victim_is_unseen(aim))
+	else if (rival->other >= TELLING_SHARE && aim_victim_is_unseen(aim))
 		parked = 2;
+	parked += parked && rival->shares;
 	if (!is_victim)
 		return MAX(parked, MIN(other, 1));
-	/* With no stack to say so, any step may be the other task's. */
-	other +=
-		3 + frees / 2 + rival->is_single + !aim->functions[AIM_OTHER].n;
+	other += 3 + frees / 2 + rival->is_single;
+	/* With no stack to say so, any step may be the other task's, but most end something. */
+	if (!aim->functions[AIM_OTHER].n)
+		other += 2 * !!aim->root + !!(step & NEAR_END);
 	if (place & NEAR_MODULE)
 		other += 2;
 	return MAX(parked, other);
@@ -224,8 +232,9 @@ int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 static double weigh_role(const struct aim *aim, enum aim_role role, long column)
 {
 	static const double weights[AIM_ROLES] = {
-		[AIM_FAULT] = 4, [AIM_PATH] = 3,    [AIM_OTHER] = 1.5,
-		[AIM_MAKER] = 1, [AIM_FAILURE] = 4, [AIM_CALLEE] = 2,
+		[AIM_FAULT] = 4,  [AIM_PATH] = 3,    [AIM_OTHER] = 1.5,
+		[AIM_MAKER] = 1,  [AIM_FAILURE] = 4, [AIM_CALLEE] = 2,
+		[AIM_SHARER] = 1,
 	};
 	const struct strv *functions = &aim->functions[role];
 	double sum = 0;
@@ -304,7 +313,7 @@ double aim_of_sequence(const struct aim *aim, enum column_kind kind,
 	if (column == NONE)
 		return 0;
 	for (int role = 0; role < AIM_ROLES; role++)
-		if (role != AIM_CALLEE || score)
+		if (role < AIM_CALLEE || score)
 			score += weigh_role(aim, role, column);
 	vec_for_each(charted, &aim->atlas->functions)
 		in_modules +=

@@ -17,6 +17,7 @@
  * @AIM_MAKER: it allocated the object
  * @AIM_FAILURE: a call in it was made to fail
  * @AIM_CALLEE: the code at fault calls it, so a sequence that reaches it takes that branch
+ * @AIM_SHARER: it uses data that the code at fault uses, and so may be the other task
  */
 enum aim_role {
 	AIM_FAULT,
@@ -25,6 +26,7 @@ enum aim_role {
 	AIM_MAKER,
 	AIM_FAILURE,
 	AIM_CALLEE,
+	AIM_SHARER,
 	AIM_ROLES,
 };
 
@@ -54,6 +56,8 @@ struct aim {
 #define NEAR_AT(role) (NEAR_IN(role) | NEAR_UNDER(role))
 #define NEAR_ROOT BIT(2 * AIM_ROLES)
 #define NEAR_MODULE BIT(2 * AIM_ROLES + 1)
+/* Only a step has this. It ends an object. */
+#define NEAR_END BIT(2 * AIM_ROLES + 2)
 
 /* A step that runs this much of a stack may be the one that the stack is of. */
 #define TELLING_SHARE 0.7
@@ -63,15 +67,19 @@ struct aim {
  * @own: the share, from 0 to 1, of the report's own stack that it runs
  * @other: the same for the other task's
  * @may_be_other: the aim has no other task, and the rival ends an object as most such do
+ * @shares: it runs an %AIM_SHARER
  */
 struct rival_aim {
 	double own;
 	double other;
 	bool may_be_other;
+	bool shares;
 	bool is_single;
 };
 
 bool aim_is_set(const struct aim *aim);
+/* No workload runs the report's own task, which may be a timer or work that comes late. */
+bool aim_victim_is_unseen(const struct aim *aim);
 void aim_free(struct aim *aim);
 /* The @symbol is a function in which the bug shows. */
 bool aim_is_at(const struct aim *aim, const char *symbol);

@@ -12,6 +12,12 @@ struct operands {
 	size_t other;
 };
 
+static const char *kind_word(const struct object_name *object)
+{
+	return object->kind == OBJECT_ID ? "cm_id" :
+					   object_kind_name(object->kind);
+}
+
 static bool names_object(const struct step *step, size_t object)
 {
 	vec_for_each(arg, &step->args)
@@ -42,6 +48,40 @@ static void bring_near(struct raced *raced, const struct step *step,
 	}
 }
 
+/* A step such as "dump mr" names no object, but looks at each one of a kind. */
+static void bring_kind_near(struct raced *raced, const struct step *step)
+{
+	const struct scenario *scenario = raced->scenario;
+	const struct arg *kind = step_arg(step, 0);
+
+	if (!(step->op->flags & OP_LOOKS) || !kind)
+		return;
+	for (size_t i = 0; i < scenario->objects.n; i++)
+		if (raced->bearings[i] &&
+		    strieq(kind->text, kind_word(&scenario->objects.v[i])))
+			raced->bearings[i] = NAMED;
+}
+
+/* A step on an object that has been destroyed or closed would only get EBADF. */
+static void forget_ended(struct raced *raced)
+{
+	const struct step *steps = raced->scenario->steps.v;
+
+	for (size_t i = 0; i < raced->index; i++) {
+		const struct arg *ended = step_arg(&steps[i], 0);
+		bool is_named_again = false;
+
+		if (steps[i].op != op_find("destroy") &&
+		    steps[i].op != op_find("close"))
+			continue;
+		for (size_t later = i + 1; later <= raced->index; later++)
+			is_named_again |=
+				names_object(&steps[later], ended->number);
+		if (!is_named_again && !step_allows(&steps[i], OUTCOME_ERRNO))
+			raced->bearings[ended->number] = NOT_THERE;
+	}
+}
+
 /* An object rests on those that an earlier step named beside it, and all on a device. */
 static void find_bearings(struct raced *raced)
 {
@@ -51,6 +91,7 @@ static void find_bearings(struct raced *raced)
 	for (size_t i = 0; i < raced->index; i++)
 		bring_near(raced, &steps[i], UNRELATED);
 	bring_near(raced, &steps[raced->index], NAMED);
+	bring_kind_near(raced, &steps[raced->index]);
 	for (size_t i = raced->index; i--;)
 		if (bearing_of(raced, &steps[i]) <= RESTED_ON)
 			bring_near(raced, &steps[i], RESTED_ON);
@@ -69,6 +110,7 @@ struct raced raced_step(const struct scenario *scenario, size_t index)
 	};
 
 	find_bearings(&raced);
+	forget_ended(&raced);
 	return raced;
 }
 
@@ -121,9 +163,7 @@ static const char *fill_word(const struct raced *raced, const char *word,
 	if (streq(word, "OTHER"))
 		return objects[operands->other].name;
 	if (streq(word, "KIND"))
-		return object->kind == OBJECT_ID ?
-			       "cm_id" :
-			       object_kind_name(object->kind);
+		return kind_word(object);
 	if (streq(word, "ADDR"))
 		return latest_address(raced, operands->object);
 	return streq(word, "DEV") ? first_device(raced->scenario) : word;

@@ -7,7 +7,7 @@
 
 /* How an object bears on the raced step. Each is also a weight, and a bit. */
 enum bearing {
-	NOT_MADE_YET = 0,
+	NOT_THERE = 0,
 	NAMED = 1,
 	RESTED_ON = 2,
 	UNRELATED = 4,
@@ -22,7 +22,7 @@ struct raced {
 
 struct raced raced_step(const struct scenario *scenario, size_t index);
 void raced_free(struct raced *raced);
-/* The nearest of those of the objects that @step names, or 0 if one is not made yet. */
+/* The nearest of those of the objects that @step names, or 0 if one is not there. */
 enum bearing bearing_of(const struct raced *raced, const struct step *step);
 /* @steps could follow the raced one. */
 bool can_follow(const struct raced *raced, const struct strv *steps);

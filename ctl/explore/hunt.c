@@ -208,6 +208,25 @@ static void name_rivals(struct schedule *schedule, const struct strv *rivals)
 	schedule->purpose = xasprintf("against '%s'", list);
 }
 
+/* A run's verdict goes by its first report, and the wanted one may only follow that. */
+static void expect_bugs(struct schedule *schedule, const char *title,
+			const struct trial *trial)
+{
+	schedule->bug = title;
+	if (trial->is_wanted && trial->faults.n &&
+	    !titles_are_alike(trial->faults.v[0], title))
+		schedule->earlier_bug = trial->faults.v[0];
+}
+
+/* Its cause may have been among the steps that were dropped. */
+static void drop_earlier_bug(const struct hunt *hunt, struct schedule *schedule)
+{
+	const char *title = take_over(&schedule->earlier_bug);
+
+	if (title && !reproduces(hunt, schedule))
+		schedule->earlier_bug = title;
+}
+
 bool hunt_at_place(struct hunt *hunt, const struct place *place)
 {
 	__autoschedule struct schedule schedule =
@@ -215,7 +234,7 @@ bool hunt_at_place(struct hunt *hunt, const struct place *place)
 	struct disturbance *race = schedule.disturbances.v;
 	__autostrv struct strv rivals = {};
 
-	schedule.bug = hunt->finding->title;
+	expect_bugs(&schedule, hunt->finding->title, &place->trial);
 	hunt->by_audit = place->trial.by_audit;
 	choose_sequel(hunt, &schedule, place);
 	drop_later_steps(hunt, &schedule);
@@ -232,6 +251,7 @@ bool hunt_at_place(struct hunt *hunt, const struct place *place)
 	}
 	schedule_use_from(&schedule, 0, STEP_AFTER_RACE);
 	drop_steps(hunt, &schedule);
+	drop_earlier_bug(hunt, &schedule);
 	return confirm(hunt, &schedule);
 }
 
@@ -240,7 +260,7 @@ void hunt_plain(struct hunt *hunt, const struct trial *trial)
 	__autoschedule struct schedule schedule =
 		schedule_of(hunt->exploration->scenario, NULL);
 
-	schedule.bug = trial->bug;
+	expect_bugs(&schedule, trial->bug, trial);
 	schedule.patience = trial->patience;
 	hunt->by_audit = trial->by_audit;
 	/* Only with its arrow does a "wait" give the kernel time to complain. */
@@ -249,5 +269,6 @@ void hunt_plain(struct hunt *hunt, const struct trial *trial)
 			schedule.uses[step - schedule.base->steps.v] =
 				STEP_AFTER_RACE;
 	drop_steps(hunt, &schedule);
+	drop_earlier_bug(hunt, &schedule);
 	confirm(hunt, &schedule);
 }

@@ -212,6 +212,11 @@ struct place_rules rules_of_plan(const struct exploration *exploration,
 	};
 }
 
+static unsigned int near_of_step(const struct step *step)
+{
+	return step->op->flags & OP_ENDS ? NEAR_END : 0;
+}
+
 /* A worker that was caught can take no "arm" step. */
 static void find_places(struct planner *planner, const struct run *run,
 			const struct calls *recorded)
@@ -225,7 +230,8 @@ static void find_places(struct planner *planner, const struct run *run,
 	rules.failures = planner->plan->errors &&
 			 !scenario->actors.v[step->actor].is_worker;
 	planner->near[recorded->index] =
-		find_step_places(found, scenario, run, recorded, &rules);
+		find_step_places(found, scenario, run, recorded, &rules) |
+		near_of_step(step);
 	exploration->places.atomic += found->atomic;
 	exploration->places.repeated += found->repeated;
 }

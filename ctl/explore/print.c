@@ -274,6 +274,8 @@ static void put_bugs(struct buf *text, const struct schedule *schedule)
 {
 	if (schedule->bug)
 		buf_printf(text, "bug     %s\n", schedule->bug);
+	if (schedule->earlier_bug)
+		buf_printf(text, "bug     %s\n", schedule->earlier_bug);
 	vec_for_each(bug, &schedule->base->bugs) {
 		bool any_flavor = bug->flavor == NONE;
 

@@ -6,6 +6,7 @@
  * by itself too, with a smaller share of the time.
  */
 #include <stdlib.h>
+#include <string.h>
 
 #include "explore/bearing.h"
 #include "explore/rivals.h"
@@ -135,6 +136,34 @@ static void offer_step(struct rivals *rivals, const struct raced *raced,
 		offer(rivals, &rival);
 }
 
+/* It makes a new home for an object, and moves the object there. */
+static bool moves(const struct op *op)
+{
+	return op->rival && strchr(op->rival, ';') &&
+	       !(op->flags & OP_TOUCHES_DEVICE);
+}
+
+/* What @object rested on is free to go once it has moved. */
+static void add_old_homes(const struct raced *raced, size_t object,
+			  struct strv *steps)
+{
+	const struct op *op;
+
+	vec_for_each(step, &raced->scenario->steps) {
+		const struct arg *made = step_arg(step, 0);
+
+		if (!made || !made->is_new || (size_t)made->number != object)
+			continue;
+		vec_for_each_after(home, made, &step->args)
+			for (size_t i = 0; home->is_object && (op = op_at(i));
+			     i++)
+				if ((op->flags & OP_ROLES) == OP_ENDS &&
+				    add_operation(raced, op, home->number,
+						  steps))
+					break;
+	}
+}
+
 static void offer_operations(struct rivals *rivals, const struct raced *raced,
 			     size_t object)
 {
@@ -145,7 +174,8 @@ static void offer_operations(struct rivals *rivals, const struct raced *raced,
 			.weight = weight_of(op, raced->bearings[object]),
 		};
 
-		add_operation(raced, op, object, &rival.steps);
+		if (add_operation(raced, op, object, &rival.steps) && moves(op))
+			add_old_homes(raced, object, &rival.steps);
 		offer(rivals, &rival);
 	}
 }
@@ -173,6 +203,17 @@ static void offer_signal(struct rivals *rivals, const struct raced *raced)
 	offer(rivals, &rival);
 }
 
+/* A sequence that waits for timers has some, and one may fire while a task is parked. */
+static void offer_time(struct rivals *rivals, const struct raced *raced)
+{
+	struct rival rival = { .weight = WEIGHT_DEVICE };
+
+	vec_for_each(step, &raced->scenario->steps)
+		if (step->op->control == CONTROL_IDLE && !rival.steps.n)
+			strv_add(&rival.steps, step->text);
+	offer(rivals, &rival);
+}
+
 /* They have the same operation and the same first operand. */
 static bool are_alike(const struct rival *one, const struct rival *other)
 {
@@ -194,6 +235,7 @@ void rivals_of(struct rivals *rivals, const struct scenario *scenario,
 	offer_next_steps(rivals, &raced);
 	offer_volleys(rivals, &raced);
 	offer_signal(rivals, &raced);
+	offer_time(rivals, &raced);
 	for (size_t i = index; i < scenario->steps.n; i++)
 		offer_step(rivals, &raced, i);
 	for (size_t object = 0; object < scenario->objects.n; object++)

@@ -67,6 +67,7 @@ struct forced_error {
  * struct schedule - one way to run @base
  * @purpose: follows its name in the title; may be NULL
  * @bug: the title to expect; may be NULL
+ * @earlier_bug: one that the kernel may give first; may be NULL
  * @keeps_bugs: those of @base are expected too
  * @patience: instead of that of @base, unless it is 0
  * @uses: for each step of @base
@@ -77,6 +78,7 @@ struct schedule {
 	const struct scenario *base;
 	char *purpose;
 	const char *bug;
+	const char *earlier_bug;
 	bool keeps_bugs;
 	int patience;
 	enum step_use *uses;

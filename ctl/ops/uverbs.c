@@ -350,7 +350,8 @@ static int op_uverbs_ioctl(struct call *call)
 }
 
 static const struct op uverbs_ops[] = {
-	{ "move-mr MR PD [access=N]", op_move_mr, .rival = "move-mr * OTHER" },
+	{ "move-mr MR PD [access=N]", op_move_mr,
+	  .rival = "pd spare OTHER;move-mr * spare" },
 	{ "mmap +MAP CQ", op_mmap },
 	{ "destroy-handle PD|MR|MW|CQ|CHANNEL|SRQ|QP|AH [abi=write|ioctl]",
 	  op_destroy_handle, OP_ENDS, .rival = "destroy-handle *" },

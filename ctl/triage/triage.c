@@ -14,6 +14,7 @@
 #define MAKER_FRAMES 3
 #define FAILURE_FRAMES 2
 #define FEW_WORKLOADS 12
+#define NETDEV_GOES "del_netdev_ips"
 
 enum flavor report_flavor(const struct report *report)
 {
@@ -132,6 +133,31 @@ static void aim_at_leak(struct aim *aim, const struct strv *known,
 			 atlas_function(aim->atlas, makers->v[0])->module);
 }
 
+/* Every command of a file or a socket goes through these, so they tell no two apart. */
+static void drop_dispatchers(struct strv *functions)
+{
+	static const char *const dispatchers[] = { "*_ioctl", "*etsockopt" };
+
+	while (functions->n > 1 &&
+	       matches_any(dispatchers, functions->v[functions->n - 1]))
+		strv_remove(functions, functions->n - 1);
+}
+
+/* A netdev is freed outside the stack, which only hears that it is going. */
+static void hint_at_netdev(struct aim *aim, const struct strv *known,
+			   const struct clues *clues)
+{
+	static const char *const netdev_ends[] = { "free_netdev",
+						   "netdev_release",
+						   "netdev_run_todo" };
+
+	vec_for_each(clue, &clues->freed)
+		if (matches_any(netdev_ends, clue->function) &&
+		    set_has(known, NETDEV_GOES))
+			strv_add_unique(&aim->functions[AIM_OTHER],
+					NETDEV_GOES);
+}
+
 void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 		  const struct clues *clues)
 {
@@ -153,6 +179,9 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 		vec_for_each(other, &clues->others)
 			add_known(&functions[AIM_OTHER], known, other,
 				  OTHER_FRAMES);
+	drop_dispatchers(&functions[AIM_OTHER]);
+	drop_dispatchers(&functions[AIM_MAKER]);
+	hint_at_netdev(aim, known, clues);
 	hint_at_modules(aim, catalogue, clues);
 }
 

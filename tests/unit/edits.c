@@ -22,6 +22,8 @@ static const char source[] =
 	"static void one(void (*done)(int))\n{\n#ifdef A\n\tif (a) {\n#else\n\tif (b) {\n#endif\n"
 	"\t\tputs(\"}\");\n\t}\n}\n"
 	"int two(void)\n{\n\treturn helper(NULL);\n}\n"
+	"int count_of(struct other *o)\n{\n\tbegin();\n\treturn o->count;\n}\n"
+	"void drop(struct other *o)\n{\n\tkfree_rcu(o, rcu);\n}\n"
 	"static const struct ops ops = {\n\t.run = one,\n};\n";
 
 static void assert_changed(const char *old, const char *new, const char *wanted,
@@ -95,6 +97,25 @@ static void a_changed_function_has_its_callees(void **state)
 	assert_string_equal(callees.v[0], "helper");
 }
 
+static void assert_sharers(const struct edits *edits, const char *wanted)
+{
+	__autofree char *names = strv_join(&edits->sharers, " ");
+
+	assert_string_equal(names, wanted);
+}
+
+static void a_change_shares_its_members_or_else_its_structs(void **state)
+{
+	__cleanup(edits_free) struct edits edits = {};
+
+	assert_changed("o->count", "o->count + 1", "count_of", &edits);
+	assert_sharers(&edits, "helper");
+	assert_changed("begin();", "", "count_of", &edits);
+	assert_sharers(&edits, "drop");
+	assert_changed("kfree_rcu(o, rcu)", "kfree(o)", "drop", &edits);
+	assert_sharers(&edits, "count_of");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -102,6 +123,8 @@ int main(void)
 		cmocka_unit_test(a_macro_or_table_changes_its_functions),
 		cmocka_unit_test(an_inlined_function_has_its_callers),
 		cmocka_unit_test(a_changed_function_has_its_callees),
+		cmocka_unit_test(
+			a_change_shares_its_members_or_else_its_structs),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

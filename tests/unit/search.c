@@ -55,6 +55,48 @@ static void a_rival_takes_the_sequences_address(void **state)
 		NONE);
 }
 
+static void a_moved_object_lets_its_old_home_go(void **state)
+{
+	assert_int_not_equal(
+		rank_of_rival(
+			"device r0\na: context c r0\na: pd p c\na: mr m p\nb: dump mr r0\n",
+			"pd spare c; move-mr m spare; destroy p"),
+		NONE);
+}
+
+static void an_ended_object_has_no_rival(void **state)
+{
+	assert_int_equal(
+		rank_of_rival(
+			"a: create old tcp\na: destroy old\na: create new tcp\n",
+			"listen old"),
+		NONE);
+	assert_int_not_equal(
+		rank_of_rival(
+			"a: create id tcp\na: destroy id\na: create id tcp\na: bind id 0.0.0.0\n",
+			"listen id"),
+		NONE);
+}
+
+static void a_dump_bears_on_its_kind(void **state)
+{
+	static const char dump[] =
+		"device r0\na: context c r0\na: pd p c\na: cq q c\na: mr m p\nb: dump mr r0\n";
+
+	assert_true(rank_of_rival(dump, "destroy m") <
+		    rank_of_rival(dump, "destroy p"));
+	assert_true(rank_of_rival(dump, "destroy p") <
+		    rank_of_rival(dump, "destroy q"));
+}
+
+static void time_is_a_rival_where_timers_are_waited_for(void **state)
+{
+	assert_int_not_equal(
+		rank_of_rival("a: create id tcp\na: idle 0.3\na: destroy id\n",
+			      "idle 0.3"),
+		NONE);
+}
+
 static void a_volley_ends_the_newest_object_first(void **state)
 {
 	assert_int_equal(
@@ -326,6 +368,10 @@ int main(void)
 		cmocka_unit_test(rivals_come_from_the_objects),
 		cmocka_unit_test(a_rival_takes_the_sequences_address),
 		cmocka_unit_test(the_search_closes_in_on_a_turn),
+		cmocka_unit_test(a_moved_object_lets_its_old_home_go),
+		cmocka_unit_test(an_ended_object_has_no_rival),
+		cmocka_unit_test(a_dump_bears_on_its_kind),
+		cmocka_unit_test(time_is_a_rival_where_timers_are_waited_for),
 		cmocka_unit_test(a_volley_ends_the_newest_object_first),
 		cmocka_unit_test(the_next_steps_are_a_rival),
 		cmocka_unit_test(errors_leave_time_for_the_races),

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "util/file.h"
 #include "vm/kernel/edits.h"
@@ -98,6 +99,72 @@ static void add_users(struct edits *edits, const struct definition *new,
 			strv_add_unique(&edits->functions, *user);
 }
 
+static void add_sharers(struct edits *edits, const char *mention)
+{
+	__autostrv struct strv users = {};
+
+	vec_for_each(function, &edits->around)
+		if (function->kind == DEFINES_FUNCTION &&
+		    definition_mentions(function, mention))
+			strv_add(&users, function->name);
+	if (users.n <= MAX_USERS)
+		strv_add_all(&edits->sharers, &users);
+}
+
+/* The members in what lies between the statements with which both begin and end. */
+static void add_changed_members(struct edits *edits, const char *tokens,
+				const char *other_tokens)
+{
+	__autostrv struct strv others = {};
+	__autostrv struct strv own = {};
+	size_t first = 0, same = 0;
+
+	strv_split(&own, tokens, ";{}");
+	strv_split(&others, other_tokens, ";{}");
+	while (first < MIN(own.n, others.n) &&
+	       streq(own.v[first], others.v[first]))
+		first++;
+	while (first + same < MIN(own.n, others.n) &&
+	       streq(own.v[own.n - 1 - same], others.v[others.n - 1 - same]))
+		same++;
+	for (size_t i = first; i < own.n - same; i++) {
+		for (const char *at = own.v[i]; (at = strstr(at, " - > "));) {
+			const char *name = at + strlen(" - > ");
+			__autofree char *member = xstrndup(
+				at + 1, name + strcspn(name, " ") - at - 1);
+
+			add_sharers(edits, member);
+			at = name;
+		}
+	}
+}
+
+static void add_struct_users(struct edits *edits, const char *tokens)
+{
+	for (const char *at = tokens; (at = strstr(at, " struct "));) {
+		const char *name = at + strlen(" struct ");
+		__autofree char *type =
+			xstrndup(at + 1, name + strcspn(name, " ") - at - 1);
+
+		add_sharers(edits, type);
+		at = name;
+	}
+}
+
+static void add_function(struct edits *edits, const struct definition *new,
+			 const struct definition *old)
+{
+	size_t before = edits->sharers.n;
+
+	strv_add_unique(&edits->functions, new->name);
+	if (old) {
+		add_changed_members(edits, new->tokens, old->tokens);
+		add_changed_members(edits, old->tokens, new->tokens);
+	}
+	if (edits->sharers.n == before)
+		add_struct_users(edits, new->tokens);
+}
+
 void edits_find(struct edits *edits, const char *source,
 		const struct overlay *before, const struct overlay *after)
 {
@@ -113,11 +180,15 @@ void edits_find(struct edits *edits, const char *source,
 	vec_for_each(function, &new)
 		if (function->kind == DEFINES_FUNCTION &&
 		    !is_unchanged(&old, function, &namesake))
-			strv_add_unique(&edits->functions, function->name);
+			add_function(edits, function, namesake);
 	vec_for_each(other, &new)
 		if (other->kind != DEFINES_FUNCTION &&
 		    !is_unchanged(&old, other, &namesake))
 			add_users(edits, other, namesake);
+	strv_make_set(&edits->sharers);
+	for (size_t i = edits->sharers.n; i--;)
+		if (strv_has(&edits->functions, edits->sharers.v[i]))
+			strv_remove(&edits->sharers, i);
 	edits->patched = take_over(&new);
 }
 
@@ -148,6 +219,7 @@ void edits_callers(const struct edits *edits, const char *name,
 void edits_free(struct edits *edits)
 {
 	strv_free(&edits->functions);
+	strv_free(&edits->sharers);
 	definitions_free(&edits->patched);
 	definitions_free(&edits->around);
 }
