@@ -213,6 +213,7 @@ int reproduce_on(struct campaign *campaign, struct catalogue *catalogue,
 	if (!aim.is_of_leftover)
 		aim_at_callees(&aim, catalogue, clues,
 			       campaign->kernel->source);
+	aim_at_sharers(&aim, catalogue, clues, campaign->kernel->source);
 	watch_trail(&watched, &clues->fault, quarry.known);
 	watch_trail(&watched, &clues->freed, quarry.known);
 	campaign->aim = &aim;

@@ -119,18 +119,35 @@ struct rival_aim aim_of_step(const struct aim *aim,
 	count_reached(aim, AIM_OTHER, action, &reached, &known);
 	count_reached(aim, AIM_SHARER, action, &shared, &sharers);
 	return (struct rival_aim){
-		.own = share_of_own(aim, action),
+		.own = aim->is_of_timer ? step->op->control == CONTROL_IDLE :
+					  share_of_own(aim, action),
 		.other = reached / MAX(known, 1),
-		.may_be_other = !known && step->op->flags & OP_ENDS,
+		.may_be_other = !known &&
+				(step->op->flags & OP_ENDS ||
+				 step->op->control == CONTROL_INTERRUPT),
 		.shares = shared > 0,
 		.is_single = true,
 	};
 }
 
+static bool takes_newborn(const struct step *rival, const struct step *raced)
+{
+	const struct arg *made = step_arg(raced, 0);
+	const struct arg *taken = step_arg(rival, 0);
+
+	return made && made->is_new && taken && taken->is_object &&
+	       taken->number == made->number;
+}
+
 struct rival_aim aim_of_rival(const struct aim *aim,
 			      const struct scenario *scenario, size_t count)
 {
-	struct rival_aim rival = { .is_single = count <= 2 };
+	const struct step *first =
+		&scenario->steps.v[scenario->steps.n - count];
+	struct rival_aim rival = {
+		.takes_newborn = count == 1 && takes_newborn(first, first - 1),
+		.is_single = count <= 2,
+	};
 
 	for (size_t i = scenario->steps.n - count; i < scenario->steps.n; i++) {
 		struct rival_aim step =
@@ -151,7 +168,7 @@ static int as_victim(const struct aim *aim, unsigned int place,
 	bool reaches_fault = step & NEAR_IN(AIM_FAULT);
 	int score = reaches_fault || place & NEAR_UNDER(AIM_PATH);
 
-	if (aim->is_of_leftover)
+	if (aim->is_of_leftover || aim->is_of_timer)
 		return score;
 	if (place & NEAR_IN(AIM_FAULT))
 		score = aim->is_inlined && place & NEAR_IN(AIM_CALLEE) ? 7 : 5;
@@ -192,14 +209,16 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 	else if (rival->other >= TELLING_SHARE && aim_victim_is_unseen(aim))
 		parked = 2;
 	parked += parked && rival->shares;
+	parked += parked && step & NEAR_MODULE;
 	if (!is_victim)
 		return MAX(parked, MIN(other, 1));
 	other += 3 + frees / 2 + rival->is_single;
-	/* With no stack to say so, any step may be the other task's, but most end something. */
+	/* With no stack to say so, the other task most likely makes or ends the object. */
 	if (!aim->functions[AIM_OTHER].n)
-		other += 2 * !!aim->root + !!(step & NEAR_END);
+		other += 2 * !!aim->root +
+			 (step & NEAR_END || rival->takes_newborn);
 	if (place & NEAR_MODULE)
-		other += 2;
+		other += 1 + aim->is_of_leftover;
 	return MAX(parked, other);
 }
 
@@ -218,7 +237,8 @@ int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 	if (place & NEAR_MODULE || step & NEAR_IN(AIM_MAKER))
 		score = MAX(score, 2);
 	if (aim->is_of_leftover)
-		score = MAX(score, place & NEAR_MODULE ? 6 : 4);
+		score = MAX(score, place & NEAR_MODULE ? 8 : 5) +
+			2 * !!(place & NEAR_IN(AIM_SHARER));
 	if (place & NEAR_ROOT && !(step & NEAR_IN(AIM_FAULT)))
 		score = MAX(score, 2) + 2;
 	/* A race has points for its rival, and an error frees with no rival. */
@@ -257,7 +277,8 @@ static double best_focus(const struct aim *aim, const struct scenario *sequence)
 		long action = atlas_action(aim->atlas, sequence, step);
 		double reached = 0, known = 0;
 
-		if (action == NONE || share_of_own(aim, action) < TELLING_SHARE)
+		if (action == NONE ||
+		    aim_of_step(aim, sequence, step).own < TELLING_SHARE)
 			continue;
 		count_reached(aim, AIM_FAULT, action, &reached, &known);
 		count_reached(aim, AIM_PATH, action, &reached, &known);
@@ -293,7 +314,8 @@ static double share_after_flaws(const struct aim *aim, long column,
 	double reached = 0, known = 0, share = 1;
 
 	count_reached(aim, AIM_FAULT, column, &reached, &known);
-	if (known && !reached)
+	if ((known && !reached) ||
+	    (aim->is_of_timer && !scenario_longest_idle(sequence)))
 		share *= FAULTLESS_SHARE;
 	if (reaches_only_namesake(aim, column))
 		share *= NAMESAKE_SHARE;

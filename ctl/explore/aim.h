@@ -37,6 +37,7 @@ enum aim_role {
  * @neighbours: the other functions in the files at fault. A sequence that reaches none
  *	has only reached a static function of the same name.
  * @is_of_leftover: the fault only notices what was done wrong earlier
+ * @is_of_timer: the victim is a timer, which no step runs and which cannot be parked
  * @is_inlined: that code is only a part of its function, and the callees tell which
  * @atlas: is borrowed
  */
@@ -46,6 +47,7 @@ struct aim {
 	struct strv modules;
 	struct strv neighbours;
 	bool is_of_leftover;
+	bool is_of_timer;
 	bool is_inlined;
 	const struct atlas *atlas;
 };
@@ -68,12 +70,14 @@ struct aim {
  * @other: the same for the other task's
  * @may_be_other: the aim has no other task, and the rival ends an object as most such do
  * @shares: it runs an %AIM_SHARER
+ * @takes_newborn: it uses the object that the raced step makes
  */
 struct rival_aim {
 	double own;
 	double other;
 	bool may_be_other;
 	bool shares;
+	bool takes_newborn;
 	bool is_single;
 };
 

@@ -62,17 +62,18 @@ static void bring_kind_near(struct raced *raced, const struct step *step)
 			raced->bearings[i] = NAMED;
 }
 
-/* A step on an object that has been destroyed or closed would only get EBADF. */
+/* A step on an object that has ended would only get EBADF. */
 static void forget_ended(struct raced *raced)
 {
+	static const char *const last_uses[] = { "destroy *", "close *",
+						 "stop *", "disk-detach *" };
 	const struct step *steps = raced->scenario->steps.v;
 
 	for (size_t i = 0; i < raced->index; i++) {
 		const struct arg *ended = step_arg(&steps[i], 0);
 		bool is_named_again = false;
 
-		if (steps[i].op != op_find("destroy") &&
-		    steps[i].op != op_find("close"))
+		if (!matches_any(last_uses, steps[i].op->usage))
 			continue;
 		for (size_t later = i + 1; later <= raced->index; later++)
 			is_named_again |=

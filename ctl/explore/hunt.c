@@ -7,6 +7,7 @@
 #include "explore/hunt.h"
 
 #define ANCESTORS 2
+#define MOST_DROPPED 8UL
 /* For a report that comes only after a long wait. */
 #define SLOW_CONFIRMATIONS 2
 
@@ -79,34 +80,38 @@ static void simplify_site(const struct hunt *hunt,
 		*own = place_site(place);
 }
 
-/* Each run that reproduces may cost a guest, and one can stand for all of these. */
-static void drop_later_steps(const struct hunt *hunt, struct schedule *schedule)
+/* True if none of the steps from @first to before @end is left that could go. */
+static bool drop_together(const struct hunt *hunt, struct schedule *schedule,
+			  size_t first, size_t end)
 {
+	const struct disturbance *race = schedule->disturbances.v;
 	size_t size = schedule->base->steps.n * sizeof(*schedule->uses);
 	__autofree void *before = xzalloc(size);
 
 	memcpy(before, schedule->uses, size);
-	schedule_use_from(schedule, schedule->disturbances.v->step + 1,
-			  STEP_DROPPED);
-	if (memcmp(before, schedule->uses, size) != 0 &&
-	    !reproduces(hunt, schedule))
-		memcpy(schedule->uses, before, size);
+	for (size_t i = first; i < end; i++)
+		if (!schedule->base->steps.v[i].is_setup &&
+		    !(race && race->step == i))
+			schedule->uses[i] = STEP_DROPPED;
+	if (!memcmp(before, schedule->uses, size) || reproduces(hunt, schedule))
+		return true;
+	memcpy(schedule->uses, before, size);
+	return false;
 }
 
-/* From the end, since a step can go only after those that use its object. */
+/*
+ * From the end, since a step can go only after those that use its object. A run that
+ * reproduces may cost a guest, and one that does not is quick, so the most are tried first.
+ */
 static void drop_steps(const struct hunt *hunt, struct schedule *schedule)
 {
-	const struct disturbance *race = schedule->disturbances.v;
+	for (size_t end = schedule->base->steps.n; end;) {
+		size_t count = MIN(end, MOST_DROPPED);
 
-	for (size_t i = schedule->base->steps.n; i--;) {
-		enum step_use use = schedule->uses[i];
-
-		if (schedule->base->steps.v[i].is_setup ||
-		    use == STEP_DROPPED || (race && race->step == i))
-			continue;
-		schedule->uses[i] = STEP_DROPPED;
-		if (!reproduces(hunt, schedule))
-			schedule->uses[i] = use;
+		while (count &&
+		       !drop_together(hunt, schedule, end - count, end))
+			count /= 2;
+		end -= count ?: 1;
 	}
 }
 
@@ -237,7 +242,7 @@ bool hunt_at_place(struct hunt *hunt, const struct place *place)
 	expect_bugs(&schedule, hunt->finding->title, &place->trial);
 	hunt->by_audit = place->trial.by_audit;
 	choose_sequel(hunt, &schedule, place);
-	drop_later_steps(hunt, &schedule);
+	drop_together(hunt, &schedule, race->step + 1, schedule.base->steps.n);
 	if (race->is_volley) {
 		drop_rivals(hunt, &schedule, &rivals);
 		name_rivals(&schedule, &rivals);

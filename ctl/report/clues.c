@@ -248,6 +248,7 @@ static void read_report(struct clues *clues, const char *title,
 		.harm = harm_of(title, text),
 		.is_of_leftover = kind == REPORT_WARNING &&
 				  stack_takes_device_down(stack),
+		.is_of_timer = strv_has(stack, "call_timer_fn"),
 		.release = find_release(span_of(text)) ?: xstrdup(""),
 	};
 	read_fault(clues, stack, text);

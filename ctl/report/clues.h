@@ -31,6 +31,7 @@ enum harm {
  * struct clues - one report's. All zeroes is empty.
  * @title: "" if it is a bare stack
  * @is_of_leftover: it is a warning as a device is taken down, which mostly means a leak
+ * @is_of_timer: its own stack is that of a timer
  * @culprit: the function at fault, or ""
  * @release: that of its kernel, or ""
  * @fault: its own stack, from @culprit and what was inlined into that
@@ -44,6 +45,7 @@ struct clues {
 	enum report_kind kind;
 	enum harm harm;
 	bool is_of_leftover;
+	bool is_of_timer;
 	char *culprit;
 	char *release;
 	struct trail fault;

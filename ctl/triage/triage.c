@@ -133,6 +133,19 @@ static void aim_at_leak(struct aim *aim, const struct strv *known,
 			 atlas_function(aim->atlas, makers->v[0])->module);
 }
 
+/* The locks that the victim itself holds are listed as another task's are. */
+static void add_other_task(struct aim *aim, const struct strv *known,
+			   const struct trail *trail)
+{
+	__autostrv struct strv functions = {};
+
+	add_known(&functions, known, trail, OTHER_FRAMES);
+	strv_for_each(function, &functions)
+		if (!strv_has(&aim->functions[AIM_FAULT], *function) &&
+		    !strv_has(&aim->functions[AIM_PATH], *function))
+			strv_add_unique(&aim->functions[AIM_OTHER], *function);
+}
+
 /* Every command of a file or a socket goes through these, so they tell no two apart. */
 static void drop_dispatchers(struct strv *functions)
 {
@@ -166,6 +179,7 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 
 	aim->atlas = &catalogue->atlas;
 	aim->is_of_leftover = clues->is_of_leftover;
+	aim->is_of_timer = clues->is_of_timer;
 	if (clues->kind == REPORT_LEAK)
 		aim_at_leak(aim, known, clues);
 	else
@@ -177,12 +191,44 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 	/* What RCU or a work item has freed, the task that queued it had given up. */
 	if (functions[AIM_OTHER].n < 2)
 		vec_for_each(other, &clues->others)
-			add_known(&functions[AIM_OTHER], known, other,
-				  OTHER_FRAMES);
+			add_other_task(aim, known, other);
 	drop_dispatchers(&functions[AIM_OTHER]);
 	drop_dispatchers(&functions[AIM_MAKER]);
 	hint_at_netdev(aim, known, clues);
 	hint_at_modules(aim, catalogue, clues);
+}
+
+static void read_origin(struct definitions *file, const char *source,
+			const struct clue *clue)
+{
+	__autofree char *path = xasprintf("%s/%s", source, clue->origin);
+	__autobuf struct buf text = {};
+
+	if (file_is_of_stack(clue->origin))
+		try_read_file(path, &text);
+	definitions_read(file, buf_str(&text));
+}
+
+void aim_at_sharers(struct aim *aim, const struct catalogue *catalogue,
+		    const struct clues *clues, const char *source)
+{
+	__cleanup(definitions_free) struct definitions file = {};
+	__autostrv struct strv sharers = {};
+
+	if (aim->functions[AIM_OTHER].n)
+		return;
+	vec_for_each(clue, &clues->fault)
+		if (!file.n && aim_is_at(aim, clue->function))
+			read_origin(&file, source, clue);
+	vec_for_each(function, &file)
+		if (aim_is_at(aim, function->name))
+			definitions_sharers(&file, function->tokens,
+					    SHARED_STRUCT, &sharers);
+	strv_for_each(sharer, &sharers)
+		if (set_has(&catalogue->known, *sharer) &&
+		    !aim_is_at(aim, *sharer) &&
+		    !strv_has(&aim->functions[AIM_PATH], *sharer))
+			strv_add_unique(&aim->functions[AIM_SHARER], *sharer);
 }
 
 /* The innermost inlined frame that calls any tells the most. */
@@ -193,16 +239,12 @@ void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 
 	vec_for_each(clue, &clues->fault) {
 		__cleanup(definitions_free) struct definitions file = {};
-		__autofree char *path = NULL;
-		__autobuf struct buf text = {};
 
 		if (callees->n || set_has(&catalogue->known, clue->function) ||
 		    !file_is_of_stack(clue->origin) ||
 		    !strv_has(&aim->functions[AIM_FAULT], clue->function))
 			continue;
-		path = xasprintf("%s/%s", source, clue->origin);
-		try_read_file(path, &text);
-		definitions_read(&file, buf_str(&text));
+		read_origin(&file, source, clue);
 		definitions_callees(&file, clue->function, &catalogue->known,
 				    callees);
 		aim->is_inlined = true;

@@ -58,6 +58,9 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 /* If the code at fault is inlined, adds what it calls in the tree @source, after aim_at_clues(). */
 void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 		    const struct clues *clues, const char *source);
+/* With no other task to aim at, adds the functions beside the fault that use its structs. */
+void aim_at_sharers(struct aim *aim, const struct catalogue *catalogue,
+		    const struct clues *clues, const char *source);
 /* Appends the scenarios for that very bug, best first. @list borrows them. */
 void matching_scenarios(struct scenario_list *list,
 			const struct catalogue *catalogue,

@@ -208,6 +208,24 @@ void definitions_callees(const struct definitions *definitions,
 	}
 }
 
+void definitions_sharers(const struct definitions *definitions,
+			 const char *tokens, const char *mark,
+			 struct strv *sharers)
+{
+	for (const char *at = tokens; (at = strstr(at, mark)); at++) {
+		size_t len = strlen(mark) + strcspn(at + strlen(mark), " ");
+		__autofree char *thing = xstrndup(at + 1, len - 1);
+		__autostrv struct strv users = {};
+
+		vec_for_each(function, definitions)
+			if (function->kind == DEFINES_FUNCTION &&
+			    definition_mentions(function, thing))
+				strv_add(&users, function->name);
+		if (users.n <= MAX_USERS)
+			strv_add_all(sharers, &users);
+	}
+}
+
 void definitions_free(struct definitions *definitions)
 {
 	vec_for_each(definition, definitions) {

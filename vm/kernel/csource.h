@@ -5,6 +5,13 @@
 
 #include "util/table.h"
 
+/* What more functions use than this says nothing of where to look. */
+#define MAX_USERS 24
+
+/* The tokens that come before the name of each. */
+#define SHARED_MEMBER " - > "
+#define SHARED_STRUCT " struct "
+
 enum definition_kind {
 	DEFINES_FUNCTION,
 	DEFINES_MACRO,
@@ -36,6 +43,10 @@ bool definition_mentions(const struct definition *definition, const char *name);
 void definitions_callees(const struct definitions *definitions,
 			 const char *function, const struct strv *names,
 			 struct strv *callees);
+/* Appends the functions that also use a thing which follows a @mark in @tokens, if few do. */
+void definitions_sharers(const struct definitions *definitions,
+			 const char *tokens, const char *mark,
+			 struct strv *sharers);
 void definitions_free(struct definitions *definitions);
 
 /* Sets the file under rdma_directories[] for each of @functions that one defines. */

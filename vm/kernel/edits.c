@@ -6,8 +6,6 @@
 #include "util/file.h"
 #include "vm/kernel/edits.h"
 
-/* A struct that more functions use than this says nothing of where to look. */
-#define MAX_USERS 24
 #define MAX_DEPTH 6
 
 /* What is outside the stack, as its public headers are, has its callers here. */
@@ -99,18 +97,6 @@ static void add_users(struct edits *edits, const struct definition *new,
 			strv_add_unique(&edits->functions, *user);
 }
 
-static void add_sharers(struct edits *edits, const char *mention)
-{
-	__autostrv struct strv users = {};
-
-	vec_for_each(function, &edits->around)
-		if (function->kind == DEFINES_FUNCTION &&
-		    definition_mentions(function, mention))
-			strv_add(&users, function->name);
-	if (users.n <= MAX_USERS)
-		strv_add_all(&edits->sharers, &users);
-}
-
 /* The members in what lies between the statements with which both begin and end. */
 static void add_changed_members(struct edits *edits, const char *tokens,
 				const char *other_tokens)
@@ -127,28 +113,9 @@ static void add_changed_members(struct edits *edits, const char *tokens,
 	while (first + same < MIN(own.n, others.n) &&
 	       streq(own.v[own.n - 1 - same], others.v[others.n - 1 - same]))
 		same++;
-	for (size_t i = first; i < own.n - same; i++) {
-		for (const char *at = own.v[i]; (at = strstr(at, " - > "));) {
-			const char *name = at + strlen(" - > ");
-			__autofree char *member = xstrndup(
-				at + 1, name + strcspn(name, " ") - at - 1);
-
-			add_sharers(edits, member);
-			at = name;
-		}
-	}
-}
-
-static void add_struct_users(struct edits *edits, const char *tokens)
-{
-	for (const char *at = tokens; (at = strstr(at, " struct "));) {
-		const char *name = at + strlen(" struct ");
-		__autofree char *type =
-			xstrndup(at + 1, name + strcspn(name, " ") - at - 1);
-
-		add_sharers(edits, type);
-		at = name;
-	}
+	for (size_t i = first; i < own.n - same; i++)
+		definitions_sharers(&edits->around, own.v[i], SHARED_MEMBER,
+				    &edits->sharers);
 }
 
 static void add_function(struct edits *edits, const struct definition *new,
@@ -162,7 +129,8 @@ static void add_function(struct edits *edits, const struct definition *new,
 		add_changed_members(edits, old->tokens, new->tokens);
 	}
 	if (edits->sharers.n == before)
-		add_struct_users(edits, new->tokens);
+		definitions_sharers(&edits->around, new->tokens, SHARED_STRUCT,
+				    &edits->sharers);
 }
 
 void edits_find(struct edits *edits, const char *source,
