@@ -34,6 +34,12 @@ shards_add_up() {
 	jq -c '.places[] | [.callee, .caller, .hit, .return]' "$TMP/out" | sort | diff - "$TMP/tried"
 }
 
+time_is_a_rival() {
+	printf 'app: create id tcp\n' > "$TMP/create.race"
+	rx 0 explore "$TMP/create.race" --with 'idle 0.01' --format json
+	holds '.counts.clean > 0 and all(.places[]; .outcome != "inapplicable")'
+}
+
 # The kernel counts an event that it could not copy out, and libibverbs waits for its ack.
 a_wait_in_user_space_is_no_finding() {
 	printf '%s\n' 'patience 1' 'device r0 192.0.2.1/24' 'app: context c r0' 'app: pd p c' 'app: cq q c' \
@@ -153,6 +159,7 @@ check "a volley is shrunk to a scenario that verify proves" a_volley_is_shrunk_a
 check "a sequence may force an error of its own" a_sequence_has_its_own_error
 check "an error path is raced" an_error_path_is_raced
 check "a spare budget goes to pairs" a_spare_budget_goes_to_pairs
+check "time can be the rival" time_is_a_rival
 check "a wait in user space is no finding" a_wait_in_user_space_is_no_finding
 check "explore refuses bad input" bad_input
 check "explore names no function of a known bug" knows_no_bug

@@ -8,7 +8,7 @@
 #include "util/jobs.h"
 
 /* On a kernel with kmemleak, a workload's audit takes longer than many a scenario. */
-#define PLAIN_WORKLOADS 12
+#define PLAIN_WORKLOADS 6
 #define AUDITED_WORKLOADS 2
 
 /* The workloads are those of @sequences from @scenarios on. */

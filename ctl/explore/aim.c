@@ -19,6 +19,8 @@
 #define SOILING_SHARE 0.6
 /* The same for one that never gets to the fault, though another does. */
 #define FAULTLESS_SHARE 0.3
+/* And for one on siw, where a device takes seconds to go. */
+#define OTHER_PROVIDER_SHARE 0.6
 /* And for one in which no step could be the other task. */
 #define RIVALLESS_SHARE 0.6
 /* And for one that most likely gets to another function of the fault's name. */
@@ -208,7 +210,7 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 		parked += is_victim;
 	else if (rival->other >= TELLING_SHARE && aim_victim_is_unseen(aim))
 		parked = 2;
-	parked += parked && rival->shares;
+	parked += parked && (rival->shares || rival->takes_newborn);
 	parked += parked && step & NEAR_MODULE;
 	if (!is_victim)
 		return MAX(parked, MIN(other, 1));
@@ -308,6 +310,14 @@ static bool reaches_only_namesake(const struct aim *aim, long column)
 	return aim->neighbours.n;
 }
 
+static bool has_other_provider(const struct scenario *sequence)
+{
+	vec_for_each(step, &sequence->steps)
+		if (step_provider(step) != DEFAULT_PROVIDER)
+			return true;
+	return false;
+}
+
 static double share_after_flaws(const struct aim *aim, long column,
 				const struct scenario *sequence)
 {
@@ -321,6 +331,8 @@ static double share_after_flaws(const struct aim *aim, long column,
 		share *= NAMESAKE_SHARE;
 	if (scenario_flags(sequence) & (OP_SOILS_GUEST | OP_SOILS_MODULE))
 		share *= SOILING_SHARE;
+	if (has_other_provider(sequence))
+		share *= OTHER_PROVIDER_SHARE;
 	if (aim->functions[AIM_OTHER].n && !has_other_as_rival(aim, sequence))
 		share *= RIVALLESS_SHARE;
 	return share;
