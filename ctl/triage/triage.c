@@ -215,7 +215,8 @@ void aim_at_sharers(struct aim *aim, const struct catalogue *catalogue,
 	__cleanup(definitions_free) struct definitions file = {};
 	__autostrv struct strv sharers = {};
 
-	if (aim->functions[AIM_OTHER].n)
+	/* A timer is stopped where its object ends, not where its data is used. */
+	if (aim->functions[AIM_OTHER].n || aim->is_of_timer)
 		return;
 	vec_for_each(clue, &clues->fault)
 		if (!file.n && aim_is_at(aim, clue->function))
