@@ -104,19 +104,21 @@ a_memory_bug_has_a_warning() {
 	sed '1,/^$/d' out | head -n 3 | tr '\n' ' ' | grep -q '^WARNING: .*security-bugs.rst'
 }
 
-# The best workload for this stack has no second context.
-a_plain_workload_needs_no_turn() {
+# The best workload draws it only after a warning, so the scenario has to expect both.
+a_later_report_is_confirmed() {
 	local race=$TOP/tests/races/channel-from-another-context
 
 	rx 1 run "$race.race" --unfix --out logs
 	hidden rx 0 reproduce logs/channel-from-another-context/console.log --patch "$race.unfix.patch" \
 		--budget $AMPLE --repeat 1 --format json
-	holds '(.workloads | length) == 1 and .findings[0].point == ""'
+	holds 'all(.others[]; .why != "unconfirmed")'
+	rx 0 run --expect-bug --patch "$race.unfix.patch" --format json "$(jq -r .file out)"
+	grep -q 'NULL pointer dereference in fput' out
 }
 
 check "a scenario for the report is tried first" a_scenario_is_tried_first
 check "a workload leads to the report, whose stack may differ" a_workload_leads_to_it
-check "a bug that needs no race is found before most workloads have a turn" a_plain_workload_needs_no_turn
+check "a report that follows another is confirmed" a_later_report_is_confirmed
 check "a title alone reproduces nothing" another_stack_is_another_bug
 check "a fixed kernel reproduces nothing" a_fixed_kernel_is_not_blamed
 check "a report that is out of reach is told why" out_of_reach

@@ -88,15 +88,20 @@ bool review_settle(struct review *review, const struct trial *trial)
 static int examine(struct review *review, struct campaign *campaign,
 		   struct prey *prey)
 {
-	struct finding *finding;
 	int is_old = prey_is_old(review, campaign, prey);
+	struct finding *finding = NULL;
+	struct clues settled;
 
-	if (is_old || !campaign_outwait(prey))
+	if (is_old)
 		return is_old;
-	/* The wish would now turn it away. */
-	clues_free(&review->settled.v[--review->settled.n]);
-	finding = campaign_write(campaign, prey, review->suite);
-	review_settle(review, prey->trial);
+	/* While it is settled, the wish turns it away. */
+	settled = review->settled.v[--review->settled.n];
+	if (campaign_outwait(prey))
+		finding = campaign_write(campaign, prey, review->suite);
+	*vec_push(&review->settled) = settled;
+	/* A task that was waited for may have ended in a report. */
+	if (finding)
+		review_settle(review, prey->trial);
 	is_old = finding ?
 			 finding_is_old(review, campaign, prey->lead, finding) :
 			 0;

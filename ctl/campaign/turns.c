@@ -23,7 +23,7 @@
 #define LATE_PATIENCE 12
 /* An aim that is this much lower than another promises little beside it. */
 #define FAR_BELOW 4
-#define SOILING_COST 2.5
+#define SOILING_COST 4
 
 static double turn_seconds(const struct campaign *campaign)
 {

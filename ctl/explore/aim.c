@@ -219,6 +219,8 @@ int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 	if (!aim->functions[AIM_OTHER].n)
 		other += 2 * !!aim->root +
 			 (step & NEAR_END || rival->takes_newborn);
+	if (aim->is_of_timer && step & NEAR_END)
+		other += 3;
 	if (place & NEAR_MODULE)
 		other += 1 + aim->is_of_leftover;
 	return MAX(parked, other);

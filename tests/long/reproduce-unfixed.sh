@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# reproduce finds a bug of each kind from its log alone.
+# reproduce finds a bug of each kind from its log alone, and review from its patch.
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
@@ -10,6 +10,15 @@ finds() {
 	holds '.reproduced and .findings[0].reproduced == .findings[0].runs'
 }
 
+flags() {
+	BUDGET=1200 "$TOP/scripts/aimed-table" review "$TMP" "$1"
+	cp "$TMP/review/$1.json" "$TMP/out"
+	holds ".findings[0] | (.title | test(\"$2\")) and .reproduced == .runs"
+}
+
 check "a report with no stack, which comes after a long wait" finds held-gid-pins-vlan
 check "a race that the best workloads do not have" finds packet-outlives-qp
 check "an error path" finds srq-create-error-frees-twice
+check "a hang, from the kernel's own report of it" finds neigh-update-twice
+check "a timer" finds retransmit-timer-vs-destroy-qp
+check "a review reports a task that stays stuck" flags neigh-update-twice 'task hung'
