@@ -174,8 +174,9 @@ static struct lead *next_lead(const struct campaign *campaign)
 
 	vec_for_each(at, &campaign->leads) {
 		struct lead *lead = *at;
-		double seconds =
-			lead->turns ? fmax(lead->seconds, turn) + turn : first * dearness(lead);
+		double seconds = lead->turns ?
+					 fmax(lead->seconds, turn) + turn :
+					 first * dearness(lead);
 		double cost = pow(seconds, TIRING) / lead->share;
 
 		if (lead->turns)

@@ -292,7 +292,7 @@ static struct sequel sequels_after(const struct schedule *schedule,
 	const struct disturbance *race = schedule->disturbances.v;
 	const struct step *raced = &schedule->base->steps.v[race->step];
 	const struct taken_step *parking = parking_step(run, point);
-	size_t watches = race->is_volley ? race->rivals->n : 1;
+	size_t watches = race->is_volley && race->rivals ? race->rivals->n : 1;
 	struct sequel worth = {};
 
 	vec_for_each(step, &run->steps) {
