@@ -65,15 +65,13 @@ static void bring_kind_near(struct raced *raced, const struct step *step)
 /* A step on an object that has ended would only get EBADF. */
 static void forget_ended(struct raced *raced)
 {
-	static const char *const last_uses[] = { "destroy *", "close *",
-						 "stop *", "disk-detach *" };
 	const struct step *steps = raced->scenario->steps.v;
 
 	for (size_t i = 0; i < raced->index; i++) {
 		const struct arg *ended = step_arg(&steps[i], 0);
 		bool is_named_again = false;
 
-		if (!matches_any(last_uses, steps[i].op->usage))
+		if (!(steps[i].op->flags & OP_FORGETS))
 			continue;
 		for (size_t later = i + 1; later <= raced->index; later++)
 			is_named_again |=

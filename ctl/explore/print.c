@@ -118,6 +118,13 @@ static bool names_actor(const char *rival)
 	return rival[strcspn(rival, ": \t")] == ':';
 }
 
+static const char *rival_step(const char *rival)
+{
+	const char *step = names_actor(rival) ? strchr(rival, ':') + 1 : rival;
+
+	return step + strspn(step, " \t");
+}
+
 static char *rival_actor(const struct printer *printer,
 			 const struct disturbance *race, size_t index)
 {
@@ -142,24 +149,24 @@ static void put_rivals(struct printer *printer, const struct disturbance *race)
 	strv_for_each(rival, race->rivals) {
 		__autofree char *actor =
 			rival_actor(printer, race, rival - race->rivals->v);
-		const char *step =
-			names_actor(*rival) ? strchr(*rival, ':') + 1 : *rival;
 		bool is_last = rival == &race->rivals->v[race->rivals->n - 1];
 
-		put_line(printer, actor, step + strspn(step, " \t"),
+		put_line(printer, actor, rival_step(*rival),
 			 is_last && race->second.parks ? parked : NULL);
 	}
 }
 
-/* A step of the actor that took the last of @race's rivals. */
+/* A step of the actor that took the rival @index. One that idled has no call to order. */
 static void put_for_rival(struct printer *printer,
-			  const struct disturbance *race, const char *step,
-			  const char *expected)
+			  const struct disturbance *race, size_t index,
+			  const char *step, const char *expected)
 {
-	__autofree char *actor =
-		rival_actor(printer, race, race->rivals->n - 1);
+	const char *taken = rival_step(race->rivals->v[index]);
+	__autofree char *word = xstrndup(taken, strcspn(taken, " \t"));
+	__autofree char *actor = rival_actor(printer, race, index);
 
-	put_line(printer, actor, step, expected);
+	if (op_find(word) != op_find("idle"))
+		put_line(printer, actor, step, expected);
 }
 
 /* The same for each actor of a volley. The first one's comes last, for "first". */
@@ -167,12 +174,10 @@ static void put_for_rivals(struct printer *printer,
 			   const struct disturbance *race, const char *step,
 			   const char *expected)
 {
-	put_for_rival(printer, race, step, expected);
-	for (size_t i = race->is_volley ? race->rivals->n - 1 : 0; i--;) {
-		__autofree char *actor = rival_actor(printer, race, i);
+	size_t first = race->is_volley ? 0 : race->rivals->n - 1;
 
-		put_line(printer, actor, step, expected);
-	}
+	for (size_t i = race->rivals->n; i-- > first;)
+		put_for_rival(printer, race, i, step, expected);
 }
 
 static void put_second_resume(struct printer *printer,
@@ -183,7 +188,8 @@ static void put_second_resume(struct printer *printer,
 	if (race->second.by_worker)
 		put_line(printer, helper, "resume", NULL);
 	else
-		put_for_rival(printer, race, "resume", NULL);
+		put_for_rival(printer, race, race->rivals->n - 1, "resume",
+			      NULL);
 }
 
 static bool parks(const struct disturbance *disturbance)

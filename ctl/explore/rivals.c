@@ -6,7 +6,6 @@
  * by itself too, with a smaller share of the time.
  */
 #include <stdlib.h>
-#include <string.h>
 
 #include "explore/bearing.h"
 #include "explore/rivals.h"
@@ -136,13 +135,6 @@ static void offer_step(struct rivals *rivals, const struct raced *raced,
 		offer(rivals, &rival);
 }
 
-/* It makes a new home for an object, and moves the object there. */
-static bool moves(const struct op *op)
-{
-	return op->rival && strchr(op->rival, ';') &&
-	       !(op->flags & OP_TOUCHES_DEVICE);
-}
-
 /* What @object rested on is free to go once it has moved. */
 static void add_old_homes(const struct raced *raced, size_t object,
 			  struct strv *steps)
@@ -174,7 +166,8 @@ static void offer_operations(struct rivals *rivals, const struct raced *raced,
 			.weight = weight_of(op, raced->bearings[object]),
 		};
 
-		if (add_operation(raced, op, object, &rival.steps) && moves(op))
+		if (add_operation(raced, op, object, &rival.steps) &&
+		    op->flags & OP_MOVES)
 			add_old_homes(raced, object, &rival.steps);
 		offer(rivals, &rival);
 	}

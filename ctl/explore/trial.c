@@ -310,14 +310,6 @@ static struct sequel sequels_after(const struct schedule *schedule,
 	return worth;
 }
 
-/* Nothing is left of that to wait for. */
-static bool only_idles(const struct strv *rivals)
-{
-	static const char *const idling[] = { "idle *", "*: idle *" };
-
-	return rivals->n == 1 && matches_any(idling, rivals->v[0]);
-}
-
 /* Sets @worth to the other sequels that could end differently. */
 static struct trial try_sequel(struct exploration *exploration,
 			       const struct place *place, struct sequel sequel,
@@ -335,7 +327,7 @@ static struct trial try_sequel(struct exploration *exploration,
 
 	*worth = (struct sequel){};
 	race->sequel = sequel;
-	race->watches_rival = race->rivals && !only_idles(race->rivals);
+	race->watches_rival = race->rivals;
 	scenario = schedule_scenario(&schedule, &error);
 	if (!scenario)
 		return explain_no_scenario(&error);

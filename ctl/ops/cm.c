@@ -336,7 +336,7 @@ static const struct op cm_ops[] = {
 	{ "set-option ID tos|reuseaddr|afonly|ack-timeout N [fd=FD]",
 	  op_set_option, OP_COMPAT },
 	{ "set-path ID ID", op_set_path, OP_COMPAT },
-	{ "migrate ID FD" RESPONSE, op_migrate, OP_COMPAT,
+	{ "migrate ID FD" RESPONSE, op_migrate, OP_COMPAT | OP_MOVES,
 	  .rival = "open elsewhere;migrate * elsewhere" },
 	{ "resolve-service ID N [fd=FD]", op_resolve_service, OP_COMPAT },
 	{ "write-event ID [status=N] [fd=FD]", op_write_event, OP_COMPAT },

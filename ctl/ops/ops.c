@@ -27,9 +27,9 @@ static int op_destroy(struct call *call)
 
 static const struct op general_ops[] = {
 	{ "destroy ID|PD|MR|MW|CQ|CHANNEL|SRQ|QP|AH|MAP|NETNS [fd=FD] [response=unmapped]",
-	  op_destroy, OP_COMPAT | OP_ENDS, .rival = "destroy *" },
-	{ "close FD|CTX|SOCKET|UMAD", op_destroy, OP_COMPAT | OP_ENDS,
-	  .rival = "close *" },
+	  op_destroy, OP_COMPAT | OP_ENDS | OP_FORGETS, .rival = "destroy *" },
+	{ "close FD|CTX|SOCKET|UMAD", op_destroy,
+	  OP_COMPAT | OP_ENDS | OP_FORGETS, .rival = "close *" },
 	{}
 };
 register_ops(general_ops);

@@ -187,7 +187,7 @@ void stop_all_targets(struct call *call)
 }
 
 static const struct op target_ops[] = {
-	{ "stop TARGET", op_stop, OP_ENDS, .rival = "stop *" },
+	{ "stop TARGET", op_stop, OP_ENDS | OP_FORGETS, .rival = "stop *" },
 	{},
 };
 register_ops(target_ops);

@@ -142,7 +142,7 @@ static const struct op disk_ops[] = {
 	{ "disk-write DISK DATA [blocks=N]", op_disk_write },
 	{ "disk-read DISK [blocks=N]", op_disk_read, .fields = "data" },
 	{ "disk-reset DISK", op_disk_reset, OP_SLEEPS },
-	{ "disk-detach DISK", op_disk_detach, OP_SLEEPS | OP_ENDS,
+	{ "disk-detach DISK", op_disk_detach, OP_SLEEPS | OP_ENDS | OP_FORGETS,
 	  .rival = "disk-detach *" },
 	{}
 };

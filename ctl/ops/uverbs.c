@@ -350,7 +350,7 @@ static int op_uverbs_ioctl(struct call *call)
 }
 
 static const struct op uverbs_ops[] = {
-	{ "move-mr MR PD [access=N]", op_move_mr,
+	{ "move-mr MR PD [access=N]", op_move_mr, OP_MOVES,
 	  .rival = "pd spare OTHER;move-mr * spare" },
 	{ "mmap +MAP CQ", op_mmap },
 	{ "destroy-handle PD|MR|MW|CQ|CHANNEL|SRQ|QP|AH [abi=write|ioctl]",

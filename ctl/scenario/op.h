@@ -28,6 +28,10 @@
 #define OP_SOILS_DEVICES BIT(9)
 /* It leaves memory in its process, which only a few of a sweep's runs may share. */
 #define OP_SOILS_HEAP BIT(10)
+/* Once it has succeeded, its first operand's name stands for nothing. */
+#define OP_FORGETS BIT(11)
+/* Its object no longer rests on the one that it was made on. */
+#define OP_MOVES BIT(12)
 
 /* The steps that the runner takes itself. */
 enum control {

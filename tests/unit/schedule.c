@@ -198,10 +198,27 @@ static void only_an_early_rival_is_inapplicable(void **state)
 	assert_non_null(strstr(ours.why, "bad scenario"));
 }
 
+static void a_rival_that_idles_is_not_waited_for(void **state)
+{
+	const struct strv rivals = { (char *[]){ "remove r0", "idle 0.1" }, 2 };
+	__autoscenario struct scenario *base =
+		scenario_parse("s.race", "device r0\napp: create id tcp\n");
+	__autoschedule struct schedule schedule = schedule_of(base, NULL);
+
+	schedule_disturb(&schedule,
+			 &(struct disturbance){
+				 1, .rivals = &rivals, .is_volley = true,
+				 .timing = AFTER_STEP, .watches_rival = true });
+	assert_prints(&schedule,
+		      "title s\ndevice r0\n\napp: create id tcp\n"
+		      "racer1: remove r0\nracer2: idle 0.1\nracer1: wait\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_race_loosens_only_later_steps),
+		cmocka_unit_test(a_rival_that_idles_is_not_waited_for),
 		cmocka_unit_test(it_holds_several_places),
 		cmocka_unit_test(a_failed_step_is_taken_again),
 		cmocka_unit_test(a_rival_parks_too),
