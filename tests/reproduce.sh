@@ -62,10 +62,11 @@ out_of_reach() {
 }
 
 a_program_is_swept() {
-	hidden rx 0 reproduce "$LOG" --repro "$TOP/tests/data/looping.c" --budget $AMPLE --repeat 1 --format json --out program
+	hidden rx 0 reproduce "$LOG" --repro "$TOP/tests/data/looping.c" --budget $AMPLE --repeat 12 --format json --out program
 	grep -q '^app: *run-for ' "$(jq -r .file out)"
-	# The program's threads are not ordered, so the manual promises only some of the runs.
-	rx 1 run program/rdma_resolve_addr.race --repeat 12 --format json
+	holds '.findings[0].reproduced == 12'
+	# The program's threads are not ordered, so only those runs are promised.
+	rx 1 run program/rdma_resolve_addr.race --repeat 3 --format json
 	holds '.results[0].verdicts.reproduced > 0'
 	echo 'int main(void) { oops }' > bad.c
 	rx 2 reproduce "$LOG" --repro bad.c

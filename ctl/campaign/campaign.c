@@ -12,7 +12,7 @@ struct session campaign_session(const struct campaign *campaign,
 	return (struct session){
 		.kernel = kernel,
 		.options = campaign->machine,
-		.skips_kmemleak = campaign->leaks != LEAKS_ALWAYS,
+		.skips_kmemleak = campaign->leaks == LEAKS_NEVER,
 	};
 }
 

@@ -33,7 +33,7 @@ struct lead {
 	bool is_skipped;
 };
 
-/* Which runs have kmemleak, where the kernel has it. */
+/* Which runs have kmemleak, where the kernel has it. %LEAKS_ON_ERRORS sweeps no races. */
 enum leak_checks {
 	LEAKS_NEVER,
 	LEAKS_ON_ERRORS,
@@ -105,6 +105,8 @@ void campaign_free(struct campaign *campaign);
 
 /* turns.c: searches until something wanted is drawn. False if time or places ran out. */
 bool campaign_next(struct campaign *campaign, struct prey *prey);
+/* From now on, only the errors of the leads that have had a turn are tried, for leaks. */
+void campaign_turn_to_leaks(struct campaign *campaign);
 
 /* survey.c: runs the leads that have had no turn once each, with no race. */
 void survey_leads(struct campaign *campaign);
@@ -118,6 +120,8 @@ struct finding *campaign_write(struct campaign *campaign,
 void drop_last_finding(struct suite *suite);
 /* Its lead's trials with that title are wanted no more. */
 void campaign_release(const struct prey *prey);
+/* They stay wanted, but campaign_next() gives only what is drawn from now on. */
+void campaign_doubt(const struct prey *prey);
 
 /* alter.c: runs @lead with one step left out or changed. A hit becomes a new lead. */
 void try_alterations(struct campaign *campaign, struct lead *lead);

@@ -30,9 +30,6 @@ struct finding *campaign_write(struct campaign *campaign,
 	struct exploration *exploration = &prey->lead->exploration;
 	struct finding *finding;
 
-	/* Another guest may be booted for it than for the latest turn. */
-	if (prey->trial->by_audit && campaign->leaks != LEAKS_NEVER)
-		exploration->session.skips_kmemleak = false;
 	if (prey->place)
 		add_wanted_finding(exploration, prey->trial->bug,
 				   campaign->repeat, suite);
@@ -60,4 +57,12 @@ void campaign_release(const struct prey *prey)
 		if (place->trial.bug && prey->trial->bug &&
 		    titles_are_alike(place->trial.bug, prey->trial->bug))
 			place->trial.is_wanted = false;
+}
+
+void campaign_doubt(const struct prey *prey)
+{
+	prey->trial->is_doubtful = true;
+	prey->lead->is_spent |= !prey->place;
+	vec_for_each(place, &prey->lead->exploration.places.all)
+		place->trial.is_doubtful |= place->trial.is_wanted;
 }

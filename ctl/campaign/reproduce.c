@@ -8,6 +8,8 @@
 #define NETDEV_PATIENCE 13
 /* A program of the reporter's has this much of the time to itself. */
 #define PROGRAM_SHARE 0.5
+/* Scenarios, in the search for one that gives the report in every run. */
+#define MOST_WRITTEN 6
 
 /* @takes_omens: a stuck task is wanted too, if its wait may end in the report. */
 struct quarry {
@@ -54,6 +56,7 @@ static void succeed(struct suite *suite, const struct quarry *quarry,
 	struct strv *differences = &suite->aimed.differences;
 	__autoclues struct clues ours = {};
 
+	strv_free(differences);
 	suite->aimed.reproduced = true;
 	suite->aimed.in_reach = true;
 	clues_of_fault(&ours, trial->bug, trial->report, &trial->stack);
@@ -124,18 +127,49 @@ static void add_unaimed(struct campaign *campaign,
 	}
 }
 
+/* Keeps the finding that more runs gave. True if that is the latest. */
+static bool keep_steadier(struct suite *suite)
+{
+	struct finding *findings = suite->search.findings.v;
+	struct finding earlier = findings[0];
+	bool is_steadier;
+
+	if (suite->search.findings.n == 1)
+		return true;
+	is_steadier = findings[1].reproduced > earlier.reproduced;
+	if (is_steadier) {
+		findings[0] = findings[1];
+		findings[1] = earlier;
+	}
+	drop_last_finding(suite);
+	return is_steadier;
+}
+
+static bool is_steady(const struct suite *suite)
+{
+	const struct finding *finding = suite->search.findings.v;
+
+	return suite->aimed.reproduced && finding->reproduced == finding->runs;
+}
+
+/* Where tasks are not ordered, a place outside the window can draw the report by luck. */
 static void search(struct campaign *campaign, const struct quarry *quarry,
 		   struct suite *suite)
 {
 	struct prey prey;
 
-	while (!suite->aimed.reproduced && campaign_next(campaign, &prey)) {
-		if (campaign_outwait(&prey) &&
-		    !is_only_omen(quarry, prey.trial) &&
-		    campaign_write(campaign, &prey, suite))
-			succeed(suite, quarry, prey.trial);
-		else
+	for (int written = 0; written < MOST_WRITTEN && !is_steady(suite) &&
+			      campaign_next(campaign, &prey);) {
+		if (!campaign_outwait(&prey) ||
+		    is_only_omen(quarry, prey.trial) ||
+		    !campaign_write(campaign, &prey, suite)) {
 			campaign_release(&prey);
+			continue;
+		}
+		if (keep_steadier(suite))
+			succeed(suite, quarry, prey.trial);
+		campaign_doubt(&prey);
+		written++;
 	}
 }
 
@@ -210,9 +244,11 @@ int reproduce_on(struct campaign *campaign, struct catalogue *catalogue,
 	__autostrv struct strv watched = {};
 
 	aim_at_clues(&aim, catalogue, clues);
-	if (!aim.is_of_leftover)
+	if (!aim.is_of_leftover) {
 		aim_at_callees(&aim, catalogue, clues,
 			       campaign->kernel->source);
+		aim_at_offset(&aim, clues, campaign->kernel);
+	}
 	aim_at_sharers(&aim, catalogue, clues, campaign->kernel->source);
 	watch_trail(&watched, &clues->fault, quarry.known);
 	watch_trail(&watched, &clues->freed, quarry.known);
@@ -232,7 +268,8 @@ int reproduce_on(struct campaign *campaign, struct catalogue *catalogue,
 		campaign_add_workloads(campaign, catalogue);
 	else if (clues->kind == REPORT_NETDEV_LEAK)
 		add_unaimed(campaign, catalogue);
-	search(campaign, &quarry, suite);
+	if (!suite->aimed.reproduced)
+		search(campaign, &quarry, suite);
 	campaign_sum_up(campaign, true, suite);
 	list_unseen(campaign, &suite->aimed);
 	if (suite->aimed.reproduced)

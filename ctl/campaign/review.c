@@ -3,6 +3,9 @@
 
 #include "campaign/review.h"
 
+/* Of the budget. It comes last, since kmemleak slows each run and each audit. */
+#define LEAK_SHARE 0.2
+
 void review_begin(struct review *review, const struct kernel *patched)
 {
 	edits_find(&review->edits, patched->source, &(struct overlay){},
@@ -31,6 +34,16 @@ static void find_hosts(struct strv *hosts, const struct review *review,
 			      review->catalogue, hosts);
 }
 
+/* Many a call in the source is to a macro, for a function of nearly the same name. */
+static void add_spellings(struct strv *functions, const char *name)
+{
+	static const char *const forms[] = { "%s", "_%s", "__%s", "_raw_%s",
+					     "%s_nested" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
+		strv_addf(functions, forms[i], name);
+}
+
 /* A function that only an error or a race leads to is aimed at through its callers. */
 static void aim_at_changes(struct aim *aim, const struct review *review)
 {
@@ -45,12 +58,12 @@ static void aim_at_changes(struct aim *aim, const struct review *review)
 				      aim->atlas, &aim->functions[AIM_PATH]);
 	if (!hosts->n)
 		return;
-	strv_for_each(changed, &review->edits.functions) {
+	strv_for_each(changed, &review->edits.functions)
 		definitions_callees(&review->edits.patched, *changed,
 				    &review->catalogue->known,
 				    &aim->functions[AIM_CALLEE]);
-		aim->is_inlined |= !strv_has(hosts, *changed);
-	}
+	strv_for_each(call, &review->edits.calls)
+		add_spellings(&aim->functions[AIM_SPOT], *call);
 	strv_for_each(sharer, &review->edits.sharers)
 		find_hosts(&aim->functions[AIM_SHARER], review, *sharer);
 	vec_for_each(neighbour, &review->edits.patched)
@@ -170,6 +183,8 @@ void review_on(struct review *review, struct campaign *campaign)
 {
 	__cleanup(scenarios_forget) struct scenario_list ran = {};
 	double budget = campaign->deadline - now();
+	double for_leaks =
+		kernel_has_kmemleak(campaign->kernel) ? budget * LEAK_SHARE : 0;
 	__cleanup(aim_free) struct aim aim = {};
 
 	aim_at_changes(&aim, review);
@@ -178,13 +193,14 @@ void review_on(struct review *review, struct campaign *campaign)
 	campaign->aim = &aim;
 	campaign->watched = &aim.functions[AIM_FAULT];
 	campaign->wish = (struct wish){ is_unsettled, review };
-	campaign->leaks = LEAKS_ON_ERRORS;
 	campaign_add_workloads(campaign, review->catalogue);
 	run_regressions(review, campaign, &ran);
-	campaign->deadline = now() + budget;
+	campaign->deadline = now() + budget - for_leaks;
 	search(review, campaign);
-	if (!has_enough(review)) {
+	if (for_leaks && !has_enough(review)) {
+		campaign_turn_to_leaks(campaign);
 		run_leak_checks(review, campaign, &ran);
+		campaign->deadline = now() + for_leaks;
 		search(review, campaign);
 	}
 	campaign_sum_up(campaign, false, review->suite);

@@ -14,8 +14,6 @@
 #define QUICK_TURN_SECONDS 12.0
 /* A lead's best places come first, so each further turn of it promises less. */
 #define TIRING 1.5
-/* With LEAKS_ON_ERRORS, every so many turns are for the errors. */
-#define ERRORS_TURN 3
 /* By this turn of a lead, its best errors have been tried. */
 #define ERROR_PATHS_TURN 2
 #define ERROR_PATHS_SECONDS 5.0
@@ -52,14 +50,6 @@ static double seconds_for(const struct campaign *campaign,
 	       (lead->turns || campaign->jobs < 2 ? 1 : 2);
 }
 
-/* The first turn had no kmemleak, so what its errors have leaked is still to be seen. */
-static void reopen_errors(struct places *places)
-{
-	vec_for_each(place, &places->all)
-		if (place->failure && place->trial.outcome == PLACE_CLEAN)
-			place->trial.outcome = PLACE_UNTRIED;
-}
-
 static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)
 {
 	struct exploration *exploration = &lead->exploration;
@@ -70,17 +60,11 @@ static void sweep_for_a_turn(struct campaign *campaign, struct lead *lead)
 		.deadline = fmin(campaign->deadline,
 				 now() + seconds_for(campaign, lead)),
 		.stop = STOP_AT_FINDING,
+		.part = campaign->leaks == LEAKS_ON_ERRORS ? PART_ERRORS :
+							     PART_ALL,
 		.least_aim = least_aim(campaign, lead),
 	};
 
-	if (campaign->leaks == LEAKS_ON_ERRORS && lead->turns &&
-	    kernel_has_kmemleak(campaign->kernel)) {
-		if (lead->turns == 1)
-			reopen_errors(&exploration->places);
-		sweep.part = lead->turns % ERRORS_TURN == 1 ? PART_ERRORS :
-							      PART_RACES;
-		exploration->session.skips_kmemleak = sweep.part == PART_RACES;
-	}
 	/* kmemleak's audit is most of a turn by itself. */
 	if (kernel_has_kmemleak(campaign->kernel) &&
 	    !exploration->session.skips_kmemleak)
@@ -115,6 +99,37 @@ static void add_error_paths(struct campaign *campaign, struct lead *lead)
 			 now() + ERROR_PATHS_SECONDS);
 }
 
+static bool is_spent(const struct campaign *campaign, const struct lead *lead)
+{
+	if (campaign->leaks == LEAKS_ON_ERRORS) {
+		vec_for_each(place, &lead->exploration.places.all)
+			if (place->failure &&
+			    place->trial.outcome == PLACE_UNTRIED)
+				return false;
+		return true;
+	}
+	return lead->is_skipped || !aim_is_set(campaign->aim) ||
+	       (lead->turns >= ERROR_PATHS_TURN &&
+		!lead_count_untried(lead, true));
+}
+
+/* An error that was clean with no kmemleak may still have leaked. */
+void campaign_turn_to_leaks(struct campaign *campaign)
+{
+	campaign->leaks = LEAKS_ON_ERRORS;
+	campaign->has_surveyed = true;
+	vec_for_each(at, &campaign->leads) {
+		struct lead *lead = *at;
+
+		vec_for_each(place, &lead->exploration.places.all)
+			if (place->failure &&
+			    place->trial.outcome == PLACE_CLEAN)
+				place->trial.outcome = PLACE_UNTRIED;
+		lead->exploration.session.skips_kmemleak = false;
+		lead->is_spent = is_spent(campaign, lead);
+	}
+}
+
 /* Alterations are quick on a stock kernel, and KMSAN's reports seldom need a race. */
 static void take_turn(struct campaign *campaign, struct lead *lead)
 {
@@ -126,20 +141,20 @@ static void take_turn(struct campaign *campaign, struct lead *lead)
 		lead_begin(campaign, lead);
 	else
 		progress("going on with %s", lead->exploration.scenario->name);
-	if (!lead->is_skipped && !lead->plain.is_wanted) {
+	if (campaign->leaks == LEAKS_ON_ERRORS) {
+		sweep_for_a_turn(campaign, lead);
+	} else if (!lead->is_skipped && !lead->plain.is_wanted) {
 		if (lead->turns == altering_turn && aim_is_set(campaign->aim))
 			try_alterations(campaign, lead);
-		if (lead->turns >= turn_of_error_paths(lead) &&
-		    !lead->has_error_paths)
+		if (!lead->has_error_paths &&
+		    lead->turns >= turn_of_error_paths(lead))
 			add_error_paths(campaign, lead);
 		if (campaign->leads.n == leads &&
 		    lead_count_untried(lead, true))
 			sweep_for_a_turn(campaign, lead);
 	}
 	session_end(&lead->exploration.session);
-	lead->is_spent = lead->is_skipped || !aim_is_set(campaign->aim) ||
-			 (lead->turns >= ERROR_PATHS_TURN &&
-			  !lead_count_untried(lead, true));
+	lead->is_spent = is_spent(campaign, lead);
 	lead->seconds += now() - start - (campaign->deadline - deadline);
 	if (!lead->turns++)
 		lead->first_seconds = lead->seconds;
@@ -197,7 +212,7 @@ static bool find_prey(const struct campaign *campaign, struct prey *prey)
 		struct lead *lead = *at;
 
 		*prey = (struct prey){ lead, NULL, &lead->plain };
-		if (lead->plain.is_wanted)
+		if (lead->plain.is_wanted && !lead->plain.is_doubtful)
 			return true;
 		vec_for_each(place, &lead->exploration.places.all) {
 			*prey = (struct prey){ lead, place, &place->trial };

@@ -137,8 +137,10 @@ static bool takes_newborn(const struct step *rival, const struct step *raced)
 	const struct arg *made = step_arg(raced, 0);
 	const struct arg *taken = step_arg(rival, 0);
 
-	return made && made->is_new && taken && taken->is_object &&
-	       taken->number == made->number;
+	if (!made || !made->is_new)
+		return false;
+	return rival->op->control == CONTROL_INTERRUPT ||
+	       (taken && taken->is_object && taken->number == made->number);
 }
 
 struct rival_aim aim_of_rival(const struct aim *aim,
@@ -172,8 +174,12 @@ static int as_victim(const struct aim *aim, unsigned int place,
 
 	if (aim->is_of_leftover || aim->is_of_timer)
 		return score;
-	if (place & NEAR_IN(AIM_FAULT))
-		score = aim->is_inlined && place & NEAR_IN(AIM_CALLEE) ? 7 : 5;
+	if (place & NEAR_IN(AIM_FAULT) && place & NEAR_IN(AIM_SPOT))
+		score = aim->root ? 7 : 6;
+	else if (place & NEAR_IN(AIM_FAULT))
+		score = 5;
+	else if (place & NEAR_UNDER(AIM_FAULT) && place & NEAR_AT(AIM_SPOT))
+		score = 4;
 	else if (place & (NEAR_IN(AIM_PATH) | NEAR_UNDER(AIM_FAULT)))
 		score = 2;
 	if (!aim->root)
@@ -194,36 +200,69 @@ static int as_other(unsigned int place)
 	return place & (NEAR_UNDER(AIM_OTHER) | NEAR_UNDER(AIM_MAKER)) ? 1 : 0;
 }
 
+/* From 0 to 4: how well @rival does what the report's other task did. */
+static int likeness_to_other(const struct rival_aim *rival)
+{
+	return (int)lround(4 * rival->other * rival->other);
+}
+
+/* A single step that frees is surer than a volley, in which another may hide it. */
+static int points_against_victim(const struct aim *aim,
+				 const struct rival_aim *rival)
+{
+	int likeness = likeness_to_other(rival);
+
+	if (rival->may_be_other)
+		return 1;
+	if (!aim->functions[AIM_OTHER].n)
+		return rival->own >= TELLING_SHARE;
+	if (likeness <= 2)
+		return likeness;
+	return rival->is_single ? likeness + 1 : likeness - 1;
+}
+
+/* The parked task is the victim, or queues the work that will be. */
+static int aim_of_parked_victim(const struct aim *aim, unsigned int place,
+				unsigned int step,
+				const struct rival_aim *rival)
+{
+	int score = as_victim(aim, place, step);
+
+	if (score)
+		score += points_against_victim(aim, rival);
+	else if (rival->other >= TELLING_SHARE && aim_victim_is_unseen(aim))
+		score = 2;
+	else
+		return 0;
+	return score + (rival->shares || rival->takes_newborn) +
+	       !!(step & NEAR_MODULE);
+}
+
+/* The parked task is the other one, and the rival is the victim. */
+static int aim_of_parked_other(const struct aim *aim, unsigned int place,
+			       unsigned int step, const struct rival_aim *rival)
+{
+	int score = as_other(place);
+
+	if (rival->own < TELLING_SHARE)
+		return MIN(score, 1);
+	score += 3 + likeness_to_other(rival) / 2 + rival->is_single;
+	/* With no stack to say so, the other task most likely makes or ends the object. */
+	if (!aim->functions[AIM_OTHER].n)
+		score += 2 * !!aim->root +
+			 (step & NEAR_END || rival->takes_newborn);
+	if (aim->is_of_timer && step & NEAR_END)
+		score += 3;
+	if (place & NEAR_MODULE)
+		score += 1 + aim->is_of_leftover;
+	return score;
+}
+
 int aim_of_race(const struct aim *aim, unsigned int place, unsigned int step,
 		const struct rival_aim *rival)
 {
-	int frees = (int)lround(4 * rival->other * rival->other);
-	bool is_victim = rival->own >= TELLING_SHARE;
-	int parked = as_victim(aim, place, step), other = as_other(place);
-
-	if (parked && rival->may_be_other)
-		parked++;
-	else if (parked && aim->functions[AIM_OTHER].n)
-		parked += frees > 2 && !rival->is_single ? frees - 1 :
-							   frees + (frees > 2);
-	else if (parked)
-		parked += is_victim;
-	else if (rival->other >= TELLING_SHARE && aim_victim_is_unseen(aim))
-		parked = 2;
-	parked += parked && (rival->shares || rival->takes_newborn);
-	parked += parked && step & NEAR_MODULE;
-	if (!is_victim)
-		return MAX(parked, MIN(other, 1));
-	other += 3 + frees / 2 + rival->is_single;
-	/* With no stack to say so, the other task most likely makes or ends the object. */
-	if (!aim->functions[AIM_OTHER].n)
-		other += 2 * !!aim->root +
-			 (step & NEAR_END || rival->takes_newborn);
-	if (aim->is_of_timer && step & NEAR_END)
-		other += 3;
-	if (place & NEAR_MODULE)
-		other += 1 + aim->is_of_leftover;
-	return MAX(parked, other);
+	return MAX(aim_of_parked_victim(aim, place, step, rival),
+		   aim_of_parked_other(aim, place, step, rival));
 }
 
 /*

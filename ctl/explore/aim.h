@@ -17,6 +17,7 @@
  * @AIM_MAKER: it allocated the object
  * @AIM_FAILURE: a call in it was made to fail
  * @AIM_CALLEE: the code at fault calls it, so a sequence that reaches it takes that branch
+ * @AIM_SPOT: the call is made right at the fault, or at the change
  * @AIM_SHARER: it uses data that the code at fault uses, and so may be the other task
  */
 enum aim_role {
@@ -26,6 +27,7 @@ enum aim_role {
 	AIM_MAKER,
 	AIM_FAILURE,
 	AIM_CALLEE,
+	AIM_SPOT,
 	AIM_SHARER,
 	AIM_ROLES,
 };
@@ -38,7 +40,6 @@ enum aim_role {
  *	has only reached a static function of the same name.
  * @is_of_leftover: the fault only notices what was done wrong earlier
  * @is_of_timer: the victim is a timer, which no step runs and which cannot be parked
- * @is_inlined: that code is only a part of its function, and the callees tell which
  * @atlas: is borrowed
  */
 struct aim {
@@ -48,7 +49,6 @@ struct aim {
 	struct strv neighbours;
 	bool is_of_leftover;
 	bool is_of_timer;
-	bool is_inlined;
 	const struct atlas *atlas;
 };
 
@@ -70,7 +70,7 @@ struct aim {
  * @other: the same for the other task's
  * @may_be_other: the aim has no other task, and the rival ends an object as most such do
  * @shares: it runs an %AIM_SHARER
- * @takes_newborn: it uses the object that the raced step makes
+ * @takes_newborn: it uses the object that the raced step makes, or has that step give it up
  */
 struct rival_aim {
 	double own;

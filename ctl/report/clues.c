@@ -96,7 +96,7 @@ static void add_clue(struct trail *trail, const struct frame *frame)
 	if (trail->n && streq(trail->v[trail->n - 1].function, frame->name))
 		return;
 	*vec_push(trail) = (struct clue){ xstrdup(frame->name),
-					  xstrdup(frame->origin),
+					  xstrdup(frame->origin), frame->spot,
 					  frame->inlined };
 }
 

@@ -9,6 +9,7 @@
 struct clue {
 	char *function;
 	char *origin;
+	struct code_spot spot;
 	bool inlined;
 };
 

@@ -104,6 +104,18 @@ static void read_origin(struct frame *frame, const char *after, const char *end)
 		 len ? start : "");
 }
 
+static struct code_spot read_spot(const char *text)
+{
+	struct code_spot spot = {};
+	char *slash;
+
+	if (words_match(text, "+0x%x/0x%x", NULL)) {
+		spot.offset = strtoul(text, &slash, 16);
+		spot.size = strtoul(slash + 1, NULL, 16);
+	}
+	return spot;
+}
+
 const char *frame_parse(struct frame *frame, const char *text)
 {
 	const char *name = skip_optional(text, "0010:");
@@ -119,6 +131,7 @@ const char *frame_parse(struct frame *frame, const char *text)
 	copy_string(frame->name, name,
 		    len < sizeof(frame->name) ? len + 1 : sizeof(frame->name));
 	read_origin(frame, after, end);
+	frame->spot = read_spot(after);
 	frame->ours = skip_prefix(name, "rxerace_") || in_our_module(end);
 	return end;
 }

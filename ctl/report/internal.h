@@ -62,6 +62,7 @@ double line_time(const char *at, const char *floor);
 struct frame {
 	char name[128];
 	char origin[96];
+	struct code_spot spot;
 	bool inlined;
 	bool ours;
 };

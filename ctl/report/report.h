@@ -35,6 +35,12 @@ enum report_kind {
 	REPORT_OTHER,
 };
 
+/* Where a frame is in its function's machine code. Both are 0 if the report does not say. */
+struct code_spot {
+	size_t offset;
+	size_t size;
+};
+
 /*
  * struct report - one complaint of the kernel's
  * @kind: which checker made it

@@ -7,6 +7,7 @@
 #include "scenario/detector.h"
 #include "triage/triage.h"
 #include "util/file.h"
+#include "vm/kernel/callgraph.h"
 #include "vm/kernel/csource.h"
 
 /* Further out, another task's stack only says how it came into the kernel. */
@@ -14,6 +15,9 @@
 #define MAKER_FRAMES 3
 #define FAILURE_FRAMES 2
 #define FEW_WORKLOADS 12
+/* A function with fewer callees is soon swept whole. */
+#define LONG_CALLEES 16
+#define SPOT_CALLEES 4
 #define NETDEV_GOES "del_netdev_ips"
 
 enum flavor report_flavor(const struct report *report)
@@ -248,7 +252,30 @@ void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 		read_origin(&file, source, clue);
 		definitions_callees(&file, clue->function, &catalogue->known,
 				    callees);
-		aim->is_inlined = true;
+		strv_add_all(&aim->functions[AIM_SPOT], callees);
+	}
+}
+
+void aim_at_offset(struct aim *aim, const struct clues *clues,
+		   const struct kernel *kernel)
+{
+	__cleanup(call_graph_free) struct call_graph graph = {};
+	struct strv *spot = &aim->functions[AIM_SPOT];
+
+	vec_for_each(clue, &clues->fault) {
+		const struct charted *charted =
+			atlas_function(aim->atlas, clue->function);
+
+		if (spot->n || graph.module || !clue->spot.size || !charted ||
+		    !aim_is_at(aim, clue->function) ||
+		    !module_is_of_stack(kernel, charted->module) ||
+		    call_graph_of(&graph, kernel, charted->module) ||
+		    call_graph_callees(&graph, clue->function)->n <
+			    LONG_CALLEES)
+			continue;
+		call_graph_before(&graph, clue->function, clue->spot.offset,
+				  clue->spot.size, SPOT_CALLEES, spot);
+		strv_add_all(&aim->functions[AIM_CALLEE], spot);
 	}
 }
 

@@ -58,6 +58,9 @@ void aim_at_clues(struct aim *aim, const struct catalogue *catalogue,
 /* If the code at fault is inlined, adds what it calls in the tree @source, after aim_at_clues(). */
 void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 		    const struct clues *clues, const char *source);
+/* Failing that, adds the calls before the fault's offset, if @kernel is the report's build. */
+void aim_at_offset(struct aim *aim, const struct clues *clues,
+		   const struct kernel *kernel);
 /* With no other task to aim at, adds the functions beside the fault that use its structs. */
 void aim_at_sharers(struct aim *aim, const struct catalogue *catalogue,
 		    const struct clues *clues, const char *source);

@@ -206,6 +206,27 @@ static void calls_are_found_with_and_without_relocations(void **state)
 	assert_calls(&graph, "after", "");
 }
 
+static void assert_before(size_t offset, size_t size, size_t count,
+			  const char *wanted)
+{
+	__cleanup(call_graph_free) struct call_graph graph = {};
+	__autostrv struct strv callees = {};
+	__autofree char *got = NULL;
+
+	assert_int_equal(call_graph_around(&graph, &kernel, "warner"), 0);
+	call_graph_before(&graph, "warner", offset, size, count, &callees);
+	got = strv_join(&callees, " ");
+	assert_string_equal(got, wanted);
+}
+
+static void an_offset_counts_only_in_its_own_build(void **state)
+{
+	assert_before(5, 17, 4, "unlock");
+	assert_before(12, 17, 4, "after unlock");
+	assert_before(12, 17, 1, "after");
+	assert_before(12, 18, 4, "");
+}
+
 static void a_function_that_is_only_called_has_no_graph(void **state)
 {
 	__cleanup(call_graph_free) struct call_graph graph = {};
@@ -223,6 +244,7 @@ int main(void)
 		cmocka_unit_test(an_interrupted_function_is_not_the_trap),
 		cmocka_unit_test(no_line_comes_from_another_binary),
 		cmocka_unit_test(doubtful_frames_get_no_line),
+		cmocka_unit_test(an_offset_counts_only_in_its_own_build),
 		cmocka_unit_test(calls_are_found_with_and_without_relocations),
 		cmocka_unit_test(a_function_that_is_only_called_has_no_graph),
 	};

@@ -187,6 +187,16 @@ static void a_debuggers_backtrace_is_enough(void **state)
 	}
 }
 
+static void a_frame_has_its_offset(void **state)
+{
+	__autoclues struct clues clues = read_text(
+		"Call Trace:\n demo_check net/demo.c:1 [inline]\n demo_use+0x1f/0xa0 net/demo.c:2\n");
+
+	assert_int_equal(clues.fault.v[0].spot.size, 0);
+	assert_int_equal(clues.fault.v[1].spot.offset, 0x1f);
+	assert_int_equal(clues.fault.v[1].spot.size, 0xa0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -196,6 +206,7 @@ int main(void)
 		cmocka_unit_test(a_function_may_be_renamed),
 		cmocka_unit_test(the_free_counts),
 		cmocka_unit_test(every_stack_is_read),
+		cmocka_unit_test(a_frame_has_its_offset),
 		cmocka_unit_test(a_debuggers_backtrace_is_enough),
 	};
 

@@ -24,6 +24,8 @@ static const char source[] =
 	"int two(void)\n{\n\treturn helper(NULL);\n}\n"
 	"int count_of(struct other *o)\n{\n\tbegin();\n\treturn o->count;\n}\n"
 	"void drop(struct other *o)\n{\n\tkfree_rcu(o, rcu);\n}\n"
+	"void steps(int a)\n{\n\tfar(a);\n\tlock(a);\n\tif (!get(a))\n\t\treturn;\n"
+	"\tunlock(a);\n\tfarther(a);\n}\n"
 	"static const struct ops ops = {\n\t.run = one,\n};\n";
 
 static void assert_changed(const char *old, const char *new, const char *wanted,
@@ -116,10 +118,22 @@ static void a_change_shares_its_members_or_else_its_structs(void **state)
 	assert_sharers(&edits, "count_of");
 }
 
+static void a_change_has_its_calls_and_its_neighbours(void **state)
+{
+	__cleanup(edits_free) struct edits edits = {};
+	__autofree char *calls = NULL;
+
+	assert_changed("lock(a);\n\tif (!get(a))\n\t\treturn;\n", "lock(a);\n",
+		       "steps", &edits);
+	calls = strv_join(&edits.calls, " ");
+	assert_string_equal(calls, "lock unlock get");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_tokens_count),
+		cmocka_unit_test(a_change_has_its_calls_and_its_neighbours),
 		cmocka_unit_test(a_macro_or_table_changes_its_functions),
 		cmocka_unit_test(an_inlined_function_has_its_callers),
 		cmocka_unit_test(a_changed_function_has_its_callees),

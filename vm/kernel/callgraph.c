@@ -80,15 +80,18 @@ static struct caller *add_caller(struct call_graph *graph, const char *symbol)
 	return caller;
 }
 
-static void add_callee(struct caller *caller, const struct section *section,
+/* False if it is none that a task could be stopped at. */
+static bool add_callee(struct caller *caller, const struct section *section,
 		       const struct symbol *callee)
 {
 	if (callee && streq(callee->name, "__fentry__") && section->stays &&
 	    !matches_any(untraced_functions, caller->name))
 		caller->traceable = true;
-	if (callee && *callee->name && !streq(caller->name, callee->name) &&
-	    !matches_any(ignored_callees, callee->name))
-		strv_add_unique(&caller->callees, callee->name);
+	if (!callee || !*callee->name || streq(caller->name, callee->name) ||
+	    matches_any(ignored_callees, callee->name))
+		return false;
+	strv_add_unique(&caller->callees, callee->name);
+	return true;
 }
 
 /* Where the call or jump at @at goes, or NULL. */
@@ -107,16 +110,22 @@ static const struct symbol *target_of(const struct section *section, size_t at,
 }
 
 static void read_function(struct caller *caller, const struct section *section,
-			  size_t at, size_t end)
+			  const struct symbol *function)
 {
+	size_t start = function->elf.st_value, at = start;
+	size_t end = at + MIN(function->elf.st_size, section->size - at);
+	bool is_cold = !streq(caller->name, function->name);
 	ZydisDecodedInstruction next;
 	ZydisDecoder decoder;
 
+	if (!is_cold)
+		caller->size = end - start;
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64,
 			 ZYDIS_STACK_WIDTH_64);
 	while (at < end) {
 		ZyanStatus status = ZydisDecoderDecodeInstruction(
 			&decoder, NULL, section->code + at, end - at, &next);
+		const struct symbol *callee = NULL;
 
 		/* Inline assembly may put data among the instructions. */
 		if (ZYAN_FAILED(status)) {
@@ -125,8 +134,11 @@ static void read_function(struct caller *caller, const struct section *section,
 		}
 		if (next.mnemonic == ZYDIS_MNEMONIC_CALL ||
 		    next.mnemonic == ZYDIS_MNEMONIC_JMP)
-			add_callee(caller, section,
-				   target_of(section, at, &next));
+			callee = target_of(section, at, &next);
+		if (add_callee(caller, section, callee) && !is_cold)
+			*vec_push(&caller->sites) =
+				(struct call_site){ at - start,
+						    xstrdup(callee->name) };
 		at += next.length;
 	}
 }
@@ -138,9 +150,7 @@ static void read_code(struct call_graph *graph, const struct section *section)
 
 		if (function)
 			read_function(add_caller(graph, function->name),
-				      section, at,
-				      at + MIN(function->elf.st_size,
-					       section->size - at));
+				      section, function);
 	}
 }
 
@@ -352,9 +362,26 @@ const struct strv *call_graph_callees(const struct call_graph *graph,
 	return caller ? &caller->callees : &none;
 }
 
+void call_graph_before(const struct call_graph *graph, const char *function,
+		       size_t offset, size_t size, size_t count,
+		       struct strv *callees)
+{
+	const struct caller *caller = find_caller(graph, function);
+	size_t limit = callees->n + count;
+
+	if (!caller || caller->size != size)
+		return;
+	for (size_t i = caller->sites.n; i-- && callees->n < limit;)
+		if (caller->sites.v[i].offset < offset)
+			strv_add_unique(callees, caller->sites.v[i].callee);
+}
+
 void call_graph_free(struct call_graph *graph)
 {
 	vec_for_each(caller, &graph->functions) {
+		vec_for_each(site, &caller->sites)
+			free(site->callee);
+		free(caller->sites.v);
 		free(caller->name);
 		strv_free(&caller->callees);
 	}

@@ -5,14 +5,22 @@
 
 #include "vm/kernel/kernel.h"
 
+struct call_site {
+	size_t offset;
+	char *callee;
+};
+
 /*
  * struct caller - one function
  * @callees: each once, in the order of the code. Tail calls count.
+ * @sites: the calls in its @size bytes, which leave out its cold part
  * @traceable: the function tracer would see a step enter it
  */
 struct caller {
 	char *name;
 	struct strv callees;
+	VEC(struct call_site) sites;
+	size_t size;
 	bool traceable;
 };
 
@@ -33,6 +41,13 @@ int call_graph_around(struct call_graph *graph, const struct kernel *kernel,
 /* Never NULL. It is empty for a function that the module does not define. */
 const struct strv *call_graph_callees(const struct call_graph *graph,
 				      const char *function);
+/*
+ * Appends what @function calls last before @offset, up to @count callees. It appends
+ * nothing unless the function has @size bytes, since other builds have other offsets.
+ */
+void call_graph_before(const struct call_graph *graph, const char *function,
+		       size_t offset, size_t size, size_t count,
+		       struct strv *callees);
 void call_graph_free(struct call_graph *graph);
 
 #endif

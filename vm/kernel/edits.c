@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -97,9 +98,28 @@ static void add_users(struct edits *edits, const struct definition *new,
 			strv_add_unique(&edits->functions, *user);
 }
 
-/* The members in what lies between the statements with which both begin and end. */
-static void add_changed_members(struct edits *edits, const char *tokens,
-				const char *other_tokens)
+static bool is_name(const char *token)
+{
+	static const char *const keywords[] = { "if",	  "for",    "while",
+						"switch", "return", "sizeof" };
+
+	return (isalpha((unsigned char)*token) || *token == '_') &&
+	       !matches_any(keywords, token);
+}
+
+static void add_calls(struct edits *edits, const char *statement)
+{
+	__autostrv struct strv tokens = {};
+
+	strv_split(&tokens, statement, " ");
+	for (size_t i = 1; i < tokens.n; i++)
+		if (streq(tokens.v[i], "(") && is_name(tokens.v[i - 1]))
+			strv_add_unique(&edits->calls, tokens.v[i - 1]);
+}
+
+/* The change is what lies between the statements with which both begin and end. */
+static void add_change(struct edits *edits, const char *tokens,
+		       const char *other_tokens)
 {
 	__autostrv struct strv others = {};
 	__autostrv struct strv own = {};
@@ -116,6 +136,9 @@ static void add_changed_members(struct edits *edits, const char *tokens,
 	for (size_t i = first; i < own.n - same; i++)
 		definitions_sharers(&edits->around, own.v[i], SHARED_MEMBER,
 				    &edits->sharers);
+	/* The first statement is the function's own head. */
+	for (size_t i = MAX(first, 2) - 1; i < own.n && i <= own.n - same; i++)
+		add_calls(edits, own.v[i]);
 }
 
 static void add_function(struct edits *edits, const struct definition *new,
@@ -125,8 +148,8 @@ static void add_function(struct edits *edits, const struct definition *new,
 
 	strv_add_unique(&edits->functions, new->name);
 	if (old) {
-		add_changed_members(edits, new->tokens, old->tokens);
-		add_changed_members(edits, old->tokens, new->tokens);
+		add_change(edits, new->tokens, old->tokens);
+		add_change(edits, old->tokens, new->tokens);
 	}
 	if (edits->sharers.n == before)
 		definitions_sharers(&edits->around, new->tokens, SHARED_STRUCT,
@@ -187,6 +210,7 @@ void edits_callers(const struct edits *edits, const char *name,
 void edits_free(struct edits *edits)
 {
 	strv_free(&edits->functions);
+	strv_free(&edits->calls);
 	strv_free(&edits->sharers);
 	definitions_free(&edits->patched);
 	definitions_free(&edits->around);
