@@ -44,6 +44,28 @@ static void add_spellings(struct strv *functions, const char *name)
 		strv_addf(functions, forms[i], name);
 }
 
+/* NULL if there are no @functions. A namesake in another module is outvoted. */
+static const char *commonest_module(const struct atlas *atlas,
+				    const struct strv *functions)
+{
+	const char *best = NULL;
+	size_t most = 0;
+
+	strv_for_each(function, functions) {
+		const char *module = atlas_function(atlas, *function)->module;
+		size_t count = 0;
+
+		strv_for_each(other, functions)
+			count += streq(atlas_function(atlas, *other)->module,
+				       module);
+		if (count > most) {
+			most = count;
+			best = module;
+		}
+	}
+	return best;
+}
+
 /* A function that only an error or a race leads to is aimed at through its callers. */
 static void aim_at_changes(struct aim *aim, const struct review *review)
 {
@@ -70,6 +92,7 @@ static void aim_at_changes(struct aim *aim, const struct review *review)
 		if (is_reached(neighbour->name, aim->atlas) &&
 		    !strv_has(hosts, neighbour->name))
 			strv_add(&aim->neighbours, neighbour->name);
+	aim->home = commonest_module(aim->atlas, &aim->neighbours);
 }
 
 /* The tasks of one hang differ from place to place, so its title is enough. */

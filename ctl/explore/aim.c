@@ -359,6 +359,17 @@ static bool has_other_provider(const struct scenario *sequence)
 	return false;
 }
 
+static double count_in_module(const struct aim *aim, long column,
+			      const char *module)
+{
+	double count = 0;
+
+	vec_for_each(charted, &aim->atlas->functions)
+		count += streq(charted->module, module) &&
+			 atlas_reaches(aim->atlas, column, charted->function);
+	return count;
+}
+
 static double share_after_flaws(const struct aim *aim, long column,
 				const struct scenario *sequence)
 {
@@ -383,24 +394,26 @@ double aim_of_sequence(const struct aim *aim, enum column_kind kind,
 		       const struct scenario *sequence)
 {
 	long column = atlas_sequence(aim->atlas, kind, sequence);
-	double score = 0, in_modules = 0;
+	double score = 0, in_modules = 0, size;
 
 	if (column == NONE)
 		return 0;
 	for (int role = 0; role < AIM_ROLES; role++)
 		if (role < AIM_CALLEE || score)
 			score += weigh_role(aim, role, column);
-	vec_for_each(charted, &aim->atlas->functions)
-		in_modules +=
-			strv_has(&aim->modules, charted->module) &&
-			atlas_reaches(aim->atlas, column, charted->function);
+	strv_for_each(module, &aim->modules)
+		in_modules += count_in_module(aim, column, *module);
 	if (aim->modules.n)
 		score += MODULE_WEIGHT * log(1 + in_modules) /
 			 (double)aim->modules.n;
 	/* If it uses the report's module, no other will do, and a rival may bring the fault. */
 	if (!in_modules)
 		score *= share_after_flaws(aim, column, sequence);
+	size = (double)aim->atlas->columns.v[column].size;
+	/* One that only passes through the module has few steps that could race there. */
+	if (aim->home)
+		score *=
+			count_in_module(aim, column, aim->home) / fmax(size, 1);
 	return score * (1 + 2 * best_focus(aim, sequence)) /
-	       (1 +
-		(double)aim->atlas->columns.v[column].size / DEAR_FUNCTIONS);
+	       (1 + size / DEAR_FUNCTIONS);
 }

@@ -38,6 +38,7 @@ enum aim_role {
  * @modules: those beyond the core that have a part in the bug, or were loaded
  * @neighbours: the other functions in the files at fault. A sequence that reaches none
  *	has only reached a static function of the same name.
+ * @home: the module that has the most of those, or NULL. It is borrowed.
  * @is_of_leftover: the fault only notices what was done wrong earlier
  * @is_of_timer: the victim is a timer, which no step runs and which cannot be parked
  * @atlas: is borrowed
@@ -47,6 +48,7 @@ struct aim {
 	char *root;
 	struct strv modules;
 	struct strv neighbours;
+	const char *home;
 	bool is_of_leftover;
 	bool is_of_timer;
 	const struct atlas *atlas;
