@@ -180,19 +180,43 @@ static void warn_of_slowness(struct agenda *agenda, const struct row *slow,
 			row->guess = seconds;
 }
 
-/* The same call from the same function mostly fails in the same way. */
-static void put_off_like_errors(struct agenda *agenda, const struct place *like)
+static bool is_same_call(const struct place *one, const struct place *other)
 {
-	vec_for_each(row, &agenda->rows) {
-		const struct place *places = agenda->places->all.v;
+	return streq(one->callee, other->callee) &&
+	       streq(one->caller, other->caller);
+}
 
-		if (!places[row->first].failure)
-			continue;
-		for (size_t i = row->first; i < row->first + row->count; i++)
-			agenda->standings[i].is_put_off |=
-				streq(places[i].callee, like->callee) &&
-				streq(places[i].caller, like->caller);
-		rank_row(agenda, row);
+/* The same call from the same function mostly fails in the same way. */
+static bool fails_alike(const struct place *one, const struct place *other)
+{
+	return one->failure && is_same_call(one, other);
+}
+
+/* Whether a task gets to a place is settled before any rival runs. */
+static bool is_reached_alike(const struct place *one, const struct place *other)
+{
+	return one->step == other->step && one->hit == other->hit &&
+	       one->worker == other->worker && !one->error && !one->after &&
+	       is_same_call(one, other);
+}
+
+static void put_off(struct agenda *agenda, const struct place *like,
+		    bool (*is_like)(const struct place *one,
+				    const struct place *other))
+{
+	const struct place *places = agenda->places->all.v;
+
+	vec_for_each(row, &agenda->rows) {
+		bool has_like = false;
+
+		for (size_t i = row->first; i < row->first + row->count; i++) {
+			if (!is_like(&places[i], like))
+				continue;
+			agenda->standings[i].is_put_off = true;
+			has_like = true;
+		}
+		if (has_like)
+			rank_row(agenda, row);
 	}
 }
 
@@ -202,7 +226,10 @@ static void charge(struct agenda *agenda, struct row *row,
 		   double seconds)
 {
 	if (place->failure && (trial->bug || trial->outcome == PLACE_REFUSED))
-		put_off_like_errors(agenda, place);
+		put_off(agenda, place, fails_alike);
+	if (trial->outcome == PLACE_UNREACHED && place->aim &&
+	    !place->failure && is_reached_alike(place, place))
+		put_off(agenda, place, is_reached_alike);
 	if (trial->bug && !place->aim)
 		give_way(agenda, row);
 	if (seconds > SLOW_SECONDS)

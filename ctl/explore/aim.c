@@ -68,6 +68,7 @@ static bool involves(const struct recorded_call *call, const char *function)
 unsigned int aim_nearness(const struct aim *aim,
 			  const struct recorded_call *call)
 {
+	const struct strv *path = &aim->functions[AIM_PATH];
 	unsigned int near = 0;
 
 	strv_for_each(module, &aim->modules)
@@ -77,6 +78,8 @@ unsigned int aim_nearness(const struct aim *aim,
 	     outer = outer->parent) {
 		if (aim->root && involves(outer, aim->root))
 			near |= NEAR_ROOT;
+		if (path->n && involves(outer, path->v[0]))
+			near |= NEAR_CALLER;
 		for (int role = 0; role < AIM_ROLES; role++)
 			strv_for_each(function, &aim->functions[role])
 				if (involves(outer, *function))
@@ -143,6 +146,22 @@ static bool takes_newborn(const struct step *rival, const struct step *raced)
 	       (taken && taken->is_object && taken->number == made->number);
 }
 
+/* A patch that changes two paths mostly changes how they keep out of each other's way. */
+static bool has_other_change(const struct aim *aim,
+			     const struct scenario *scenario,
+			     const struct step *rival, const struct step *raced)
+{
+	long rivals = atlas_action(aim->atlas, scenario, rival);
+	long own = atlas_action(aim->atlas, scenario, raced);
+
+	strv_for_each(function, &aim->functions[AIM_FAULT])
+		if (!aim->root && own != NONE &&
+		    atlas_reaches(aim->atlas, rivals, *function) &&
+		    !atlas_reaches(aim->atlas, own, *function))
+			return true;
+	return false;
+}
+
 struct rival_aim aim_of_rival(const struct aim *aim,
 			      const struct scenario *scenario, size_t count)
 {
@@ -161,6 +180,8 @@ struct rival_aim aim_of_rival(const struct aim *aim,
 		rival.other = fmax(rival.other, step.other);
 		rival.may_be_other |= step.may_be_other;
 		rival.shares |= step.shares;
+		rival.has_other_change |= has_other_change(
+			aim, scenario, &scenario->steps.v[i], first - 1);
 	}
 	return rival;
 }
@@ -186,7 +207,8 @@ static int as_victim(const struct aim *aim, unsigned int place,
 		return score;
 	if (!(step & NEAR_ROOT))
 		return MIN(score, 3);
-	if (!(place & NEAR_ROOT))
+	if (!(place & NEAR_ROOT) ||
+	    (place & NEAR_AT(AIM_FAULT) && step & ~place & NEAR_CALLER))
 		return MIN(score, 4);
 	return reaches_fault ? score + 2 : score;
 }
@@ -234,6 +256,8 @@ static int aim_of_parked_victim(const struct aim *aim, unsigned int place,
 		score = 2;
 	else
 		return 0;
+	if (rival->has_other_change && place & NEAR_IN(AIM_FAULT))
+		score += 2;
 	return score + (rival->shares || rival->takes_newborn) +
 	       !!(step & NEAR_MODULE);
 }
@@ -251,6 +275,9 @@ static int aim_of_parked_other(const struct aim *aim, unsigned int place,
 	if (!aim->functions[AIM_OTHER].n)
 		score += 2 * !!aim->root +
 			 (step & NEAR_END || rival->takes_newborn);
+	/* A change may as well make its function the culprit as the victim. */
+	if (!aim->root && place & NEAR_AT(AIM_SHARER))
+		score++;
 	if (aim->is_of_timer && step & NEAR_END)
 		score += 3;
 	if (place & NEAR_MODULE)
@@ -279,6 +306,9 @@ int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 		return 10;
 	if (place & NEAR_MODULE || step & NEAR_IN(AIM_MAKER))
 		score = MAX(score, 2);
+	/* It leaves data half made, for the changed code to meet. */
+	if (!aim->root && place & NEAR_IN(AIM_SHARER))
+		score = MAX(score, 5);
 	if (aim->is_of_leftover)
 		score = MAX(score, place & NEAR_MODULE ? 8 : 5) +
 			2 * !!(place & NEAR_IN(AIM_SHARER));

@@ -60,8 +60,10 @@ struct aim {
 #define NEAR_AT(role) (NEAR_IN(role) | NEAR_UNDER(role))
 #define NEAR_ROOT BIT(2 * AIM_ROLES)
 #define NEAR_MODULE BIT(2 * AIM_ROLES + 1)
+/* It is made under the function that called the report's fault. */
+#define NEAR_CALLER BIT(2 * AIM_ROLES + 2)
 /* Only a step has this. It ends an object. */
-#define NEAR_END BIT(2 * AIM_ROLES + 2)
+#define NEAR_END BIT(2 * AIM_ROLES + 3)
 
 /* A step that runs this much of a stack may be the one that the stack is of. */
 #define TELLING_SHARE 0.7
@@ -72,6 +74,7 @@ struct aim {
  * @other: the same for the other task's
  * @may_be_other: the aim has no other task, and the rival ends an object as most such do
  * @shares: it runs an %AIM_SHARER
+ * @has_other_change: it runs a changed function that the raced step does not
  * @takes_newborn: it uses the object that the raced step makes, or has that step give it up
  */
 struct rival_aim {
@@ -79,6 +82,7 @@ struct rival_aim {
 	double other;
 	bool may_be_other;
 	bool shares;
+	bool has_other_change;
 	bool takes_newborn;
 	bool is_single;
 };

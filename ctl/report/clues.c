@@ -246,8 +246,9 @@ static void read_report(struct clues *clues, const char *title,
 		.title = xstrdup(title),
 		.kind = kind,
 		.harm = harm_of(title, text),
-		.is_of_leftover = kind == REPORT_WARNING &&
-				  stack_takes_device_down(stack),
+		.is_of_leftover =
+			(kind == REPORT_WARNING || kind == REPORT_REFCOUNT) &&
+			stack_takes_device_down(stack),
 		.is_of_timer = strv_has(stack, "call_timer_fn"),
 		.release = find_release(span_of(text)) ?: xstrdup(""),
 	};

@@ -51,6 +51,10 @@ static const char source[] =
 	"	after();\n"
 	"	after();\n"
 	"	warner();\n"
+	"}\n"
+	"void checked(void)\n"
+	"{\n"
+	"	asm volatile(\"call unlock; 1: call after; ret; call __asan_load8; jmp 1b\");\n"
 	"}\n";
 
 static const char build_script[] =
@@ -206,25 +210,26 @@ static void calls_are_found_with_and_without_relocations(void **state)
 	assert_calls(&graph, "after", "");
 }
 
-static void assert_before(size_t offset, size_t size, size_t count,
-			  const char *wanted)
+static void assert_before(const char *function, size_t offset, size_t size,
+			  size_t count, const char *wanted)
 {
 	__cleanup(call_graph_free) struct call_graph graph = {};
 	__autostrv struct strv callees = {};
 	__autofree char *got = NULL;
 
 	assert_int_equal(call_graph_around(&graph, &kernel, "warner"), 0);
-	call_graph_before(&graph, "warner", offset, size, count, &callees);
+	call_graph_before(&graph, function, offset, size, count, &callees);
 	got = strv_join(&callees, " ");
 	assert_string_equal(got, wanted);
 }
 
 static void an_offset_counts_only_in_its_own_build(void **state)
 {
-	assert_before(5, 17, 4, "unlock");
-	assert_before(12, 17, 4, "after unlock");
-	assert_before(12, 17, 1, "after");
-	assert_before(12, 18, 4, "");
+	assert_before("warner", 5, 0x20, 4, "unlock");
+	assert_before("warner", 12, 0x20, 4, "after unlock");
+	assert_before("warner", 12, 0x20, 1, "after");
+	assert_before("warner", 12, 0x30, 4, "");
+	assert_before("checked", 16, 19, 4, "unlock");
 }
 
 static void a_function_that_is_only_called_has_no_graph(void **state)

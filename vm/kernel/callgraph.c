@@ -13,6 +13,9 @@
 #include "vm/kernel/callgraph.h"
 #include "vm/kernel/modfile.h"
 
+/* Such a stub only restores some registers before it jumps back. */
+#define STUB_BYTES 64
+
 /* The providers' modules are searched too. */
 static const char *const searched_modules[] = {
 	"*/infiniband/core/*", "*/net/rds/*",	"*/nvme*rdma.ko*",
@@ -109,23 +112,52 @@ static const struct symbol *target_of(const struct section *section, size_t at,
 	return section->starts[target];
 }
 
+static size_t size_to_next(const struct section *section, size_t start)
+{
+	size_t end = start + 1;
+
+	while (end < section->size && !section->starts[end])
+		end++;
+	return end - start;
+}
+
+/* The instruction @call is at @at, in the symbol @function. */
+static void read_branch(struct caller *caller, const struct section *section,
+			const struct symbol *function, size_t at,
+			const ZydisDecodedInstruction *call)
+{
+	const struct symbol *callee = target_of(section, at, call);
+	int64_t distance = call->raw.imm[0].value.s;
+	struct branch branch = { at - function->elf.st_value };
+
+	if (add_callee(caller, section, callee))
+		branch.callee = xstrdup(callee->name);
+	else if (!callee && call->mnemonic == ZYDIS_MNEMONIC_JMP &&
+		 distance < 0)
+		branch.target = branch.offset + call->length + distance;
+	else
+		return;
+	if (streq(caller->name, function->name))
+		*vec_push(&caller->branches) = branch;
+	else
+		free(branch.callee);
+}
+
 static void read_function(struct caller *caller, const struct section *section,
 			  const struct symbol *function)
 {
-	size_t start = function->elf.st_value, at = start;
+	size_t at = function->elf.st_value;
 	size_t end = at + MIN(function->elf.st_size, section->size - at);
-	bool is_cold = !streq(caller->name, function->name);
 	ZydisDecodedInstruction next;
 	ZydisDecoder decoder;
 
-	if (!is_cold)
-		caller->size = end - start;
+	if (streq(caller->name, function->name))
+		caller->size = size_to_next(section, at);
 	ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64,
 			 ZYDIS_STACK_WIDTH_64);
 	while (at < end) {
 		ZyanStatus status = ZydisDecoderDecodeInstruction(
 			&decoder, NULL, section->code + at, end - at, &next);
-		const struct symbol *callee = NULL;
 
 		/* Inline assembly may put data among the instructions. */
 		if (ZYAN_FAILED(status)) {
@@ -134,11 +166,7 @@ static void read_function(struct caller *caller, const struct section *section,
 		}
 		if (next.mnemonic == ZYDIS_MNEMONIC_CALL ||
 		    next.mnemonic == ZYDIS_MNEMONIC_JMP)
-			callee = target_of(section, at, &next);
-		if (add_callee(caller, section, callee) && !is_cold)
-			*vec_push(&caller->sites) =
-				(struct call_site){ at - start,
-						    xstrdup(callee->name) };
+			read_branch(caller, section, function, at, &next);
 		at += next.length;
 	}
 }
@@ -362,6 +390,18 @@ const struct strv *call_graph_callees(const struct call_graph *graph,
 	return caller ? &caller->callees : &none;
 }
 
+/* A sanitizer's report and a warning's trap are out of line, and then jump back. */
+static size_t offset_in_line(const struct caller *caller, size_t offset)
+{
+	vec_for_each(branch, &caller->branches)
+		if (branch->offset >= offset)
+			return !branch->callee && branch->offset - offset <
+							  STUB_BYTES ?
+				       branch->target :
+				       offset;
+	return offset;
+}
+
 void call_graph_before(const struct call_graph *graph, const char *function,
 		       size_t offset, size_t size, size_t count,
 		       struct strv *callees)
@@ -371,17 +411,21 @@ void call_graph_before(const struct call_graph *graph, const char *function,
 
 	if (!caller || caller->size != size)
 		return;
-	for (size_t i = caller->sites.n; i-- && callees->n < limit;)
-		if (caller->sites.v[i].offset < offset)
-			strv_add_unique(callees, caller->sites.v[i].callee);
+	offset = offset_in_line(caller, offset);
+	for (size_t i = caller->branches.n; i-- && callees->n < limit;) {
+		const struct branch *branch = &caller->branches.v[i];
+
+		if (branch->callee && branch->offset < offset)
+			strv_add_unique(callees, branch->callee);
+	}
 }
 
 void call_graph_free(struct call_graph *graph)
 {
 	vec_for_each(caller, &graph->functions) {
-		vec_for_each(site, &caller->sites)
-			free(site->callee);
-		free(caller->sites.v);
+		vec_for_each(branch, &caller->branches)
+			free(branch->callee);
+		free(caller->branches.v);
 		free(caller->name);
 		strv_free(&caller->callees);
 	}

@@ -5,21 +5,24 @@
 
 #include "vm/kernel/kernel.h"
 
-struct call_site {
+/* A call, or with no @callee, a jump back to @target. Both count from the function's start. */
+struct branch {
 	size_t offset;
+	size_t target;
 	char *callee;
 };
 
 /*
  * struct caller - one function
  * @callees: each once, in the order of the code. Tail calls count.
- * @sites: the calls in its @size bytes, which leave out its cold part
+ * @branches: in the order of the code, but for its cold part
+ * @size: as the kernel prints it, which is up to the next symbol
  * @traceable: the function tracer would see a step enter it
  */
 struct caller {
 	char *name;
 	struct strv callees;
-	VEC(struct call_site) sites;
+	VEC(struct branch) branches;
 	size_t size;
 	bool traceable;
 };
