@@ -66,6 +66,21 @@ static const char *commonest_module(const struct atlas *atlas,
 	return best;
 }
 
+static bool changes_only_timers(const struct edits *edits)
+{
+	bool has_timer = false;
+
+	vec_for_each(function, &edits->patched) {
+		if (!strv_has(&edits->functions, function->name))
+			continue;
+		has_timer =
+			definition_mentions(function, "( struct timer_list");
+		if (!has_timer)
+			break;
+	}
+	return has_timer;
+}
+
 /* A function that only an error or a race leads to is aimed at through its callers. */
 static void aim_at_changes(struct aim *aim, const struct review *review)
 {
@@ -84,14 +99,21 @@ static void aim_at_changes(struct aim *aim, const struct review *review)
 		definitions_callees(&review->edits.patched, *changed,
 				    &review->catalogue->known,
 				    &aim->functions[AIM_CALLEE]);
-	strv_for_each(call, &review->edits.calls)
+	strv_for_each(call, &review->edits.calls) {
 		add_spellings(&aim->functions[AIM_SPOT], *call);
+		/* A helper that is inlined shows only by its own calls. */
+		if (!is_known(*call, review->catalogue))
+			definitions_callees(&review->edits.around, *call,
+					    &review->catalogue->known,
+					    &aim->functions[AIM_SPOT]);
+	}
 	strv_for_each(sharer, &review->edits.sharers)
 		find_hosts(&aim->functions[AIM_SHARER], review, *sharer);
 	vec_for_each(neighbour, &review->edits.patched)
 		if (is_reached(neighbour->name, aim->atlas) &&
 		    !strv_has(hosts, neighbour->name))
 			strv_add(&aim->neighbours, neighbour->name);
+	aim->is_of_timer = changes_only_timers(&review->edits);
 	aim->home = commonest_module(aim->atlas, &aim->neighbours);
 }
 

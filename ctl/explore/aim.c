@@ -309,6 +309,10 @@ int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 	/* It leaves data half made, for the changed code to meet. */
 	if (!aim->root && place & NEAR_IN(AIM_SHARER))
 		score = MAX(score, 5);
+	/* Many a change is to what follows an error. */
+	if (!aim->root && place & NEAR_IN(AIM_FAULT) &&
+	    place & NEAR_IN(AIM_SPOT))
+		score++;
 	if (aim->is_of_leftover)
 		score = MAX(score, place & NEAR_MODULE ? 8 : 5) +
 			2 * !!(place & NEAR_IN(AIM_SHARER));

@@ -117,12 +117,19 @@ static struct rival_aim weigh_rival(const struct planner *planner, size_t step,
 			  (struct rival_aim){};
 }
 
-/* A task that has returned from the function of a report's fault is past it. */
+/*
+ * A task that has returned from the function of a report's fault is past it. One that
+ * enters a changed function has the change before it, wherever that is.
+ */
 static unsigned int nearness_of(const struct aim *aim,
 				const struct place *place)
 {
-	if (aim->root && place->at_return && aim_is_at(aim, place->callee))
+	if (!aim_is_at(aim, place->callee))
+		return place->near;
+	if (aim->root && place->at_return)
 		return place->near & ~NEAR_IN(AIM_FAULT);
+	if (!aim->root && !place->at_return)
+		return place->near | NEAR_IN(AIM_SPOT);
 	return place->near;
 }
 
