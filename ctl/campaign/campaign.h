@@ -48,7 +48,7 @@ enum leak_checks {
  * @reached: those of the @watched functions that some trace has had
  * @best_aim: the highest of any lead
  * @has_run: some run ended with no fault of ours
- * @has_surveyed: survey_leads() has got to its end, or had its time
+ * @has_surveyed: survey_leads() has got to its end, or to its @survey_deadline
  */
 struct campaign {
 	struct kernel *kernel;
@@ -72,6 +72,7 @@ struct campaign {
 	int best_aim;
 	bool has_run;
 	bool has_surveyed;
+	double survey_deadline;
 };
 
 /* A wanted @trial, which is that of @place, or else of the lead with no race. */

@@ -107,6 +107,7 @@ static void aim_at_changes(struct aim *aim, const struct review *review)
 					    &review->catalogue->known,
 					    &aim->functions[AIM_SPOT]);
 	}
+	strv_add_all(&aim->fallible, &review->edits.fallible);
 	strv_for_each(sharer, &review->edits.sharers)
 		find_hosts(&aim->functions[AIM_SHARER], review, *sharer);
 	vec_for_each(neighbour, &review->edits.patched)

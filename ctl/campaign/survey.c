@@ -16,7 +16,6 @@ struct survey {
 	struct campaign *campaign;
 	VEC(struct lead *) leads;
 	struct session session;
-	double deadline;
 };
 
 /* A module that has to be compiled first costs more than the whole survey. */
@@ -62,7 +61,7 @@ static bool keep_wanted(size_t index, void *answer, void *data)
 		lead->plain.found_at = now() - survey->campaign->start;
 	}
 	codec_free(&trial_codec, trial);
-	return !is_wanted && now() < survey->deadline;
+	return !is_wanted && now() < survey->campaign->survey_deadline;
 }
 
 void survey_leads(struct campaign *campaign)
@@ -70,12 +69,14 @@ void survey_leads(struct campaign *campaign)
 	struct survey survey = {
 		campaign,
 		.session = campaign_session(campaign, campaign->kernel),
-		.deadline = now() + (campaign->deadline - now()) * SURVEY_SHARE,
 	};
 
 	campaign->has_surveyed = true;
-	/* Such a lead has no places, so its turn is no more than this. */
-	if (!aim_is_set(campaign->aim))
+	if (!campaign->survey_deadline)
+		campaign->survey_deadline =
+			now() + (campaign->deadline - now()) * SURVEY_SHARE;
+	/* With no aim, a lead has no places, so its turn is no more than this. */
+	if (!aim_is_set(campaign->aim) || now() > campaign->survey_deadline)
 		return;
 	vec_for_each(lead, &campaign->leads)
 		if (!(*lead)->turns && !(*lead)->is_spent &&

@@ -7,6 +7,7 @@
  */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 
 #include "explore/aim.h"
@@ -46,6 +47,7 @@ void aim_free(struct aim *aim)
 	free(take_over(&aim->root));
 	strv_free(&aim->modules);
 	strv_free(&aim->neighbours);
+	strv_free(&aim->fallible);
 }
 
 bool aim_is_at(const struct aim *aim, const char *symbol)
@@ -54,6 +56,16 @@ bool aim_is_at(const struct aim *aim, const char *symbol)
 		if (symbol_is_function(symbol, *function))
 			return true;
 	return false;
+}
+
+const char *aim_failure(const struct aim *aim, const char *callee,
+			const char *caller)
+{
+	strv_for_each(function, &aim->fallible)
+		if (symbol_is_function(callee, *function) &&
+		    !strchr(callee, '.') && aim_is_at(aim, caller))
+			return "EINVAL";
+	return NULL;
 }
 
 /* A device point stands for the call of the driver's function, which is no place. */

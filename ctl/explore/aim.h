@@ -38,6 +38,7 @@ enum aim_role {
  * @modules: those beyond the core that have a part in the bug, or were loaded
  * @neighbours: the other functions in the files at fault. A sequence that reaches none
  *	has only reached a static function of the same name.
+ * @fallible: functions that may be made to fail where the code at fault calls them
  * @home: the module that has the most of those, or NULL. It is borrowed.
  * @is_of_leftover: the fault only notices what was done wrong earlier
  * @is_of_timer: the victim is a timer, which no step runs and which cannot be parked
@@ -48,6 +49,7 @@ struct aim {
 	char *root;
 	struct strv modules;
 	struct strv neighbours;
+	struct strv fallible;
 	const char *home;
 	bool is_of_leftover;
 	bool is_of_timer;
@@ -93,6 +95,9 @@ bool aim_victim_is_unseen(const struct aim *aim);
 void aim_free(struct aim *aim);
 /* The @symbol is a function in which the bug shows. */
 bool aim_is_at(const struct aim *aim, const char *symbol);
+/* What that call may be made to return because of the aim, or NULL. */
+const char *aim_failure(const struct aim *aim, const char *callee,
+			const char *caller);
 unsigned int aim_nearness(const struct aim *aim,
 			  const struct recorded_call *call);
 struct rival_aim aim_of_step(const struct aim *aim,

@@ -174,7 +174,12 @@ static void add_stop(struct step_calls *calls, const struct recorded_call *call,
 static void add_failure(struct step_calls *calls, struct place place,
 			long long hit_of_all, bool is_new)
 {
+	const struct aim *aim = calls->rules->aim;
+
 	place.failure = (char *)callee_failure(place.callee);
+	if (!place.failure && aim)
+		place.failure =
+			(char *)aim_failure(aim, place.callee, place.caller);
 	place.weight = is_new ? WEIGHT_KEY : WEIGHT_CALL;
 	if (place.worker)
 		place.hit = hit_of_all;

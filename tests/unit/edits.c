@@ -26,6 +26,7 @@ static const char source[] =
 	"void drop(struct other *o)\n{\n\tkfree_rcu(o, rcu);\n}\n"
 	"void steps(int a)\n{\n\tfar(a);\n\tlock(a);\n\tif (!get(a))\n\t\treturn;\n"
 	"\tunlock(a);\n\tfarther(a);\n}\n"
+	"static int get(int a)\n{\n\treturn -EBUSY;\n}\nint lock(int a)\n{\n\treturn 1;\n}\n"
 	"static const struct ops ops = {\n\t.run = one,\n};\n";
 
 static void assert_changed(const char *old, const char *new, const char *wanted,
@@ -127,6 +128,8 @@ static void a_change_has_its_calls_and_its_neighbours(void **state)
 		       "steps", &edits);
 	calls = strv_join(&edits.calls, " ");
 	assert_string_equal(calls, "lock unlock get");
+	assert_int_equal(edits.fallible.n, 1);
+	assert_string_equal(edits.fallible.v[0], "get");
 }
 
 int main(void)

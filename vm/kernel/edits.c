@@ -156,6 +156,16 @@ static void add_function(struct edits *edits, const struct definition *new,
 				    &edits->sharers);
 }
 
+/* Its own code shows that it returns an errno. */
+static bool can_fail(const struct definition *function)
+{
+	__autofree char *head = xasprintf("int %s (", function->name);
+
+	return function->kind == DEFINES_FUNCTION &&
+	       definition_mentions(function, head) &&
+	       strstr(function->tokens, " return - E");
+}
+
 void edits_find(struct edits *edits, const char *source,
 		const struct overlay *before, const struct overlay *after)
 {
@@ -176,6 +186,10 @@ void edits_find(struct edits *edits, const char *source,
 		if (other->kind != DEFINES_FUNCTION &&
 		    !is_unchanged(&old, other, &namesake))
 			add_users(edits, other, namesake);
+	vec_for_each(function, &edits->around)
+		if (strv_has(&edits->calls, function->name) &&
+		    can_fail(function))
+			strv_add_unique(&edits->fallible, function->name);
 	strv_make_set(&edits->sharers);
 	for (size_t i = edits->sharers.n; i--;)
 		if (strv_has(&edits->functions, edits->sharers.v[i]))
@@ -211,6 +225,7 @@ void edits_free(struct edits *edits)
 {
 	strv_free(&edits->functions);
 	strv_free(&edits->calls);
+	strv_free(&edits->fallible);
 	strv_free(&edits->sharers);
 	definitions_free(&edits->patched);
 	definitions_free(&edits->around);

@@ -10,6 +10,7 @@
  * struct edits - all zeroes is empty
  * @functions: those whose tokens differ, or that use a macro or table whose tokens do
  * @calls: the functions and macros that the changed statements call, or their neighbours
+ * @fallible: those of them that are defined @around, and return an errno
  * @sharers: the others that use a struct or a member which the changes use, if few do
  * @patched: all that is defined in the patched files, after the patches
  * @around: the same, and what is defined beside them
@@ -17,6 +18,7 @@
 struct edits {
 	struct strv functions;
 	struct strv calls;
+	struct strv fallible;
 	struct strv sharers;
 	struct definitions patched;
 	struct definitions around;
