@@ -22,6 +22,8 @@
 /* An aim that is this much lower than another promises little beside it. */
 #define FAR_BELOW 4
 #define SOILING_COST 4
+/* Other errors are far from the change, and one that loses the guest loses its audit. */
+#define LEAKING_AIM 2
 
 static double turn_seconds(const struct campaign *campaign)
 {
@@ -35,6 +37,8 @@ static double turn_seconds(const struct campaign *campaign)
  */
 static int least_aim(const struct campaign *campaign, const struct lead *lead)
 {
+	if (campaign->leaks == LEAKS_ON_ERRORS)
+		return LEAKING_AIM;
 	if (lead->turns)
 		return 0;
 	if (campaign->aim->functions[AIM_OTHER].n)
@@ -103,7 +107,7 @@ static bool is_spent(const struct campaign *campaign, const struct lead *lead)
 {
 	if (campaign->leaks == LEAKS_ON_ERRORS) {
 		vec_for_each(place, &lead->exploration.places.all)
-			if (place->failure &&
+			if (place->failure && place->aim >= LEAKING_AIM &&
 			    place->trial.outcome == PLACE_UNTRIED)
 				return false;
 		return true;

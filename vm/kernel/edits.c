@@ -159,11 +159,14 @@ static void add_function(struct edits *edits, const struct definition *new,
 /* Its own code shows that it returns an errno. */
 static bool can_fail(const struct definition *function)
 {
+	static const char *const signs[] = { "* - E*", "* return ret ;*",
+					     "* return err ;*",
+					     "* return rc ;*" };
 	__autofree char *head = xasprintf("int %s (", function->name);
 
 	return function->kind == DEFINES_FUNCTION &&
 	       definition_mentions(function, head) &&
-	       strstr(function->tokens, " return - E");
+	       matches_any(signs, function->tokens);
 }
 
 void edits_find(struct edits *edits, const char *source,
