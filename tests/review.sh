@@ -60,6 +60,14 @@ a_namesake_does_not_mislead() {
 	holds '.changed == ["cm_close_handler"] and (.workloads[0].workload | startswith("siw-"))'
 }
 
+# No allocation or device operation makes that call fail, and no workload does.
+a_changed_call_is_made_to_fail() {
+	edit drivers/infiniband/core/cm.c '/^static int cm_init_av_by_path(/,/^}/{/&new_ah_attr, sgid_attr/{n;s/if (ret)/if (WARN_ON(ret))/}}' > warns.patch
+	rx 1 review --patch warns.patch --flavor stock --first --budget $AMPLE --repeat 1 --format json --out failing
+	holds '.findings[0].title == "WARNING in cm_init_av_by_path"'
+	grep -q '^point .* ib_init_ah_attr_from_path .*fail EINVAL$' failing/*.race
+}
+
 nothing_is_reached() {
 	edit drivers/infiniband/core/iwpm_util.c 's/^int iwpm_init(u8 nl_client)$/& \/* A comment. *\//' > comment.patch
 	edit drivers/infiniband/core/iwpm_util.c '/^int iwpm_exit(/,/^}/s/return 0;/return 1 - 1;/' > unreached.patch
@@ -72,4 +80,5 @@ check "a sweep finds what a patch brings in" a_sweep_finds_the_new_bug
 check "what the unpatched kernel does too is no finding" an_old_bug_is_no_finding
 check "a review's shards merge" shards_share_the_scenarios
 check "a static function is told from its namesake" a_namesake_does_not_mislead
+check "a call that a patch checks is made to fail" a_changed_call_is_made_to_fail
 check "a review says what it did not reach" nothing_is_reached

@@ -20,5 +20,8 @@ check "a report with no stack, which comes after a long wait" finds held-gid-pin
 check "a race that the best workloads do not have" finds packet-outlives-qp
 check "an error path" finds srq-create-error-frees-twice
 check "a hang, from the kernel's own report of it" finds neigh-update-twice
+check "an offset in a long function" finds read-reply-vs-resource-resize
 check "a timer" finds retransmit-timer-vs-destroy-qp
 check "a review reports a task that stays stuck" flags neigh-update-twice 'task hung'
+check "a review finds a leak on an error path" flags connect-path-error-leaks-cm-device 'memory leak'
+check "a review lets time pass for a changed timer" flags retransmit-timer-vs-destroy-qp rxe_sched_task
