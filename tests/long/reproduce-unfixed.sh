@@ -10,6 +10,13 @@ finds() {
 	holds '.reproduced and .findings[0].reproduced == .findings[0].runs'
 }
 
+# The best workload has the first turn, and the bug is in another's plain run.
+survey_finds() {
+	finds "$1"
+	holds '(.workloads | length) == 1'
+	lacks "^title *$(jq -r '.workloads[0].workload' "$TMP/out")" "$(jq -r .file "$TMP/out")"
+}
+
 flags() {
 	BUDGET=1200 "$TOP/scripts/aimed-table" review "$TMP" "$1"
 	cp "$TMP/review/$1.json" "$TMP/out"
@@ -18,6 +25,7 @@ flags() {
 
 check "a report with no stack, which comes after a long wait" finds held-gid-pins-vlan
 check "a race that the best workloads do not have" finds packet-outlives-qp
+check "a workload that has had no turn" survey_finds failed-bind-keeps-device
 check "an error path" finds srq-create-error-frees-twice
 check "a hang, from the kernel's own report of it" finds neigh-update-twice
 check "an offset in a long function" finds read-reply-vs-resource-resize
