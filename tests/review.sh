@@ -60,6 +60,16 @@ a_namesake_does_not_mislead() {
 	holds '.changed == ["cm_close_handler"] and (.workloads[0].workload | startswith("siw-"))'
 }
 
+# No workload uses both providers.
+each_changed_module_is_run() {
+	{
+		edit drivers/infiniband/sw/rxe/rxe_comp.c '/^int rxe_completer(/,/^}/s/^\treturn ret;/\tbarrier();\n&/'
+		edit drivers/infiniband/sw/siw/siw_mem.c '/^void siw_free_mem(/,/^}/s/^\tkfree_rcu/\tbarrier();\n&/'
+	} > both.patch
+	rx 0 review --patch both.patch --flavor stock --budget 1 --format json
+	holds '(.changed | length) == 2 and .unreached == []'
+}
+
 # No allocation or device operation makes that call fail, and no workload does.
 a_changed_call_is_made_to_fail() {
 	edit drivers/infiniband/core/cm.c '/^static int cm_init_av_by_path(/,/^}/{/&new_ah_attr, sgid_attr/{n;s/if (ret)/if (WARN_ON(ret))/}}' > warns.patch
@@ -80,5 +90,6 @@ check "a sweep finds what a patch brings in" a_sweep_finds_the_new_bug
 check "what the unpatched kernel does too is no finding" an_old_bug_is_no_finding
 check "a review's shards merge" shards_share_the_scenarios
 check "a static function is told from its namesake" a_namesake_does_not_mislead
+check "a patch for two providers is run on both" each_changed_module_is_run
 check "a call that a patch checks is made to fail" a_changed_call_is_made_to_fail
 check "a review says what it did not reach" nothing_is_reached

@@ -13,111 +13,6 @@ void review_begin(struct review *review, const struct kernel *patched)
 	strv_add_all(&review->suite->aimed.changed, &review->edits.functions);
 }
 
-static bool is_known(const char *function, const void *catalogue)
-{
-	return set_has(&((const struct catalogue *)catalogue)->known, function);
-}
-
-static bool is_reached(const char *function, const void *atlas)
-{
-	return atlas_count_workloads(atlas, function);
-}
-
-/* The functions of their own in which @changed runs. */
-static void find_hosts(struct strv *hosts, const struct review *review,
-		       const char *changed)
-{
-	if (is_known(changed, review->catalogue))
-		strv_add_unique(hosts, changed);
-	else
-		edits_callers(&review->edits, changed, is_known,
-			      review->catalogue, hosts);
-}
-
-/* Many a call in the source is to a macro, for a function of nearly the same name. */
-static void add_spellings(struct strv *functions, const char *name)
-{
-	static const char *const forms[] = { "%s", "_%s", "__%s", "_raw_%s",
-					     "%s_nested" };
-
-	for (size_t i = 0; i < ARRAY_SIZE(forms); i++)
-		strv_addf(functions, forms[i], name);
-}
-
-/* NULL if there are no @functions. A namesake in another module is outvoted. */
-static const char *commonest_module(const struct atlas *atlas,
-				    const struct strv *functions)
-{
-	const char *best = NULL;
-	size_t most = 0;
-
-	strv_for_each(function, functions) {
-		const char *module = atlas_function(atlas, *function)->module;
-		size_t count = 0;
-
-		strv_for_each(other, functions)
-			count += streq(atlas_function(atlas, *other)->module,
-				       module);
-		if (count > most) {
-			most = count;
-			best = module;
-		}
-	}
-	return best;
-}
-
-static bool changes_only_timers(const struct edits *edits)
-{
-	bool has_timer = false;
-
-	vec_for_each(function, &edits->patched) {
-		if (!strv_has(&edits->functions, function->name))
-			continue;
-		has_timer =
-			definition_mentions(function, "( struct timer_list");
-		if (!has_timer)
-			break;
-	}
-	return has_timer;
-}
-
-/* A function that only an error or a race leads to is aimed at through its callers. */
-static void aim_at_changes(struct aim *aim, const struct review *review)
-{
-	struct strv *hosts = &aim->functions[AIM_FAULT];
-
-	aim->atlas = &review->catalogue->atlas;
-	strv_for_each(changed, &review->edits.functions)
-		find_hosts(hosts, review, *changed);
-	strv_for_each(host, hosts)
-		if (!is_reached(*host, aim->atlas))
-			edits_callers(&review->edits, *host, is_reached,
-				      aim->atlas, &aim->functions[AIM_PATH]);
-	if (!hosts->n)
-		return;
-	strv_for_each(changed, &review->edits.functions)
-		definitions_callees(&review->edits.patched, *changed,
-				    &review->catalogue->known,
-				    &aim->functions[AIM_CALLEE]);
-	strv_for_each(call, &review->edits.calls) {
-		add_spellings(&aim->functions[AIM_SPOT], *call);
-		/* A helper that is inlined shows only by its own calls. */
-		if (!is_known(*call, review->catalogue))
-			definitions_callees(&review->edits.around, *call,
-					    &review->catalogue->known,
-					    &aim->functions[AIM_SPOT]);
-	}
-	strv_add_all(&aim->fallible, &review->edits.fallible);
-	strv_for_each(sharer, &review->edits.sharers)
-		find_hosts(&aim->functions[AIM_SHARER], review, *sharer);
-	vec_for_each(neighbour, &review->edits.patched)
-		if (is_reached(neighbour->name, aim->atlas) &&
-		    !strv_has(hosts, neighbour->name))
-			strv_add(&aim->neighbours, neighbour->name);
-	aim->is_of_timer = changes_only_timers(&review->edits);
-	aim->home = commonest_module(aim->atlas, &aim->neighbours);
-}
-
 /* The tasks of one hang differ from place to place, so its title is enough. */
 static bool is_unsettled(const char *title, const char *report,
 			 const struct strv *stack, const void *data)
@@ -265,8 +160,9 @@ void review_end(struct review *review)
 		find_hosts(&hosts, review, *changed);
 		strv_for_each(host, &hosts)
 			if (why != ABSENCE_TIME)
-				why = is_reached(*host,
-						 &review->catalogue->atlas) ?
+				why = atlas_count_workloads(
+					      &review->catalogue->atlas,
+					      *host) ?
 					      ABSENCE_TIME :
 					      ABSENCE_WORKLOAD;
 		if (!strv_has(&review->reached, *changed))

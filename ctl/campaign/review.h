@@ -39,6 +39,12 @@ void review_free(struct review *review);
 /* True if it was not settled before. */
 bool review_settle(struct review *review, const struct trial *trial);
 
+/* changes.c */
+void aim_at_changes(struct aim *aim, const struct review *review);
+/* Appends the functions of their own in which @changed runs. */
+void find_hosts(struct strv *hosts, const struct review *review,
+		const char *changed);
+
 /* regressions.c: runs sequences that reach the aim as they are. @ran borrows those. */
 void run_regressions(struct review *review, struct campaign *campaign,
 		     struct scenario_list *ran);

@@ -26,6 +26,8 @@
 #define RIVALLESS_SHARE 0.6
 /* And for one that most likely gets to another function of the fault's name. */
 #define NAMESAKE_SHARE 0.1
+/* And for one that hardly enters the modules that a patch changes. */
+#define AWAY_SHARE 0.05
 
 bool aim_is_set(const struct aim *aim)
 {
@@ -48,6 +50,7 @@ void aim_free(struct aim *aim)
 	strv_free(&aim->modules);
 	strv_free(&aim->neighbours);
 	strv_free(&aim->fallible);
+	strv_free(&aim->homes);
 }
 
 bool aim_is_at(const struct aim *aim, const char *symbol)
@@ -405,13 +408,13 @@ static bool has_other_provider(const struct scenario *sequence)
 	return false;
 }
 
-static double count_in_module(const struct aim *aim, long column,
-			      const char *module)
+static double count_in_modules(const struct aim *aim, long column,
+			       const struct strv *modules)
 {
 	double count = 0;
 
 	vec_for_each(charted, &aim->atlas->functions)
-		count += streq(charted->module, module) &&
+		count += strv_has(modules, charted->module) &&
 			 atlas_reaches(aim->atlas, column, charted->function);
 	return count;
 }
@@ -440,15 +443,14 @@ double aim_of_sequence(const struct aim *aim, enum column_kind kind,
 		       const struct scenario *sequence)
 {
 	long column = atlas_sequence(aim->atlas, kind, sequence);
-	double score = 0, in_modules = 0, size;
+	double score = 0, in_modules, size;
 
 	if (column == NONE)
 		return 0;
 	for (int role = 0; role < AIM_ROLES; role++)
 		if (role < AIM_CALLEE || score)
 			score += weigh_role(aim, role, column);
-	strv_for_each(module, &aim->modules)
-		in_modules += count_in_module(aim, column, *module);
+	in_modules = count_in_modules(aim, column, &aim->modules);
 	if (aim->modules.n)
 		score += MODULE_WEIGHT * log(1 + in_modules) /
 			 (double)aim->modules.n;
@@ -457,9 +459,10 @@ double aim_of_sequence(const struct aim *aim, enum column_kind kind,
 		score *= share_after_flaws(aim, column, sequence);
 	size = (double)aim->atlas->columns.v[column].size;
 	/* One that only passes through the module has few steps that could race there. */
-	if (aim->home)
-		score *=
-			count_in_module(aim, column, aim->home) / fmax(size, 1);
+	if (aim->homes.n)
+		score *= fmax(count_in_modules(aim, column, &aim->homes) /
+				      fmax(size, 1),
+			      AWAY_SHARE);
 	return score * (1 + 2 * best_focus(aim, sequence)) /
 	       (1 + size / DEAR_FUNCTIONS);
 }

@@ -39,7 +39,7 @@ enum aim_role {
  * @neighbours: the other functions in the files at fault. A sequence that reaches none
  *	has only reached a static function of the same name.
  * @fallible: functions that may be made to fail where the code at fault calls them
- * @home: the module that has the most of those, or NULL. It is borrowed.
+ * @homes: the modules of the patched files
  * @is_of_leftover: the fault only notices what was done wrong earlier
  * @is_of_timer: the victim is a timer, which no step runs and which cannot be parked
  * @atlas: is borrowed
@@ -50,7 +50,7 @@ struct aim {
 	struct strv modules;
 	struct strv neighbours;
 	struct strv fallible;
-	const char *home;
+	struct strv homes;
 	bool is_of_leftover;
 	bool is_of_timer;
 	const struct atlas *atlas;

@@ -256,27 +256,35 @@ void aim_at_callees(struct aim *aim, const struct catalogue *catalogue,
 	}
 }
 
+/* The outermost frame of the fault is the one with machine code of its own. */
+static const struct clue *clue_with_offset(const struct aim *aim,
+					   const struct clues *clues)
+{
+	vec_for_each(clue, &clues->fault)
+		if (clue->spot.size && aim_is_at(aim, clue->function) &&
+		    atlas_function(aim->atlas, clue->function))
+			return clue;
+	return NULL;
+}
+
 void aim_at_offset(struct aim *aim, const struct clues *clues,
 		   const struct kernel *kernel)
 {
 	__cleanup(call_graph_free) struct call_graph graph = {};
+	const struct clue *clue = clue_with_offset(aim, clues);
 	struct strv *spot = &aim->functions[AIM_SPOT];
+	const char *module;
 
-	vec_for_each(clue, &clues->fault) {
-		const struct charted *charted =
-			atlas_function(aim->atlas, clue->function);
-
-		if (spot->n || graph.module || !clue->spot.size || !charted ||
-		    !aim_is_at(aim, clue->function) ||
-		    !module_is_of_stack(kernel, charted->module) ||
-		    call_graph_of(&graph, kernel, charted->module) ||
-		    call_graph_callees(&graph, clue->function)->n <
-			    LONG_CALLEES)
-			continue;
-		call_graph_before(&graph, clue->function, clue->spot.offset,
-				  clue->spot.size, SPOT_CALLEES, spot);
-		strv_add_all(&aim->functions[AIM_CALLEE], spot);
-	}
+	if (spot->n || !clue)
+		return;
+	module = atlas_function(aim->atlas, clue->function)->module;
+	if (!module_is_of_stack(kernel, module) ||
+	    call_graph_of(&graph, kernel, module) ||
+	    call_graph_callees(&graph, clue->function)->n < LONG_CALLEES)
+		return;
+	call_graph_before(&graph, clue->function, clue->spot.offset,
+			  clue->spot.size, SPOT_CALLEES, spot);
+	strv_add_all(&aim->functions[AIM_CALLEE], spot);
 }
 
 /* Its report has the same stack, and a title that a "bug" line allows. */
