@@ -192,11 +192,17 @@ static bool fails_alike(const struct place *one, const struct place *other)
 	return one->failure && is_same_call(one, other);
 }
 
+/* No forced error or earlier park leads to it. */
+static bool is_on_plain_path(const struct place *place)
+{
+	return !place->error && !place->after;
+}
+
 /* Whether a task gets to a place is settled before any rival runs. */
 static bool is_reached_alike(const struct place *one, const struct place *other)
 {
 	return one->step == other->step && one->hit == other->hit &&
-	       one->worker == other->worker && !one->error && !one->after &&
+	       one->worker == other->worker && is_on_plain_path(one) &&
 	       is_same_call(one, other);
 }
 
@@ -228,7 +234,7 @@ static void charge(struct agenda *agenda, struct row *row,
 	if (place->failure && (trial->bug || trial->outcome == PLACE_REFUSED))
 		put_off(agenda, place, fails_alike);
 	if (trial->outcome == PLACE_UNREACHED && place->aim &&
-	    !place->failure && is_reached_alike(place, place))
+	    !place->failure && is_on_plain_path(place))
 		put_off(agenda, place, is_reached_alike);
 	if (trial->bug && !place->aim)
 		give_way(agenda, row);

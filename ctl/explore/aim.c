@@ -164,15 +164,13 @@ static bool takes_newborn(const struct step *rival, const struct step *raced)
 /* A patch that changes two paths mostly changes how they keep out of each other's way. */
 static bool has_other_change(const struct aim *aim,
 			     const struct scenario *scenario,
-			     const struct step *rival, const struct step *raced)
+			     const struct step *rival, long raced_action)
 {
-	long rivals = atlas_action(aim->atlas, scenario, rival);
-	long own = atlas_action(aim->atlas, scenario, raced);
+	long action = atlas_action(aim->atlas, scenario, rival);
 
 	strv_for_each(function, &aim->functions[AIM_FAULT])
-		if (!aim->root && own != NONE &&
-		    atlas_reaches(aim->atlas, rivals, *function) &&
-		    !atlas_reaches(aim->atlas, own, *function))
+		if (atlas_reaches(aim->atlas, action, *function) &&
+		    !atlas_reaches(aim->atlas, raced_action, *function))
 			return true;
 	return false;
 }
@@ -186,6 +184,10 @@ struct rival_aim aim_of_rival(const struct aim *aim,
 		.takes_newborn = count == 1 && takes_newborn(first, first - 1),
 		.is_single = count <= 2,
 	};
+	/* A report has no changes. */
+	long raced_action =
+		aim->root ? NONE :
+			    atlas_action(aim->atlas, scenario, first - 1);
 
 	for (size_t i = scenario->steps.n - count; i < scenario->steps.n; i++) {
 		struct rival_aim step =
@@ -195,8 +197,10 @@ struct rival_aim aim_of_rival(const struct aim *aim,
 		rival.other = fmax(rival.other, step.other);
 		rival.may_be_other |= step.may_be_other;
 		rival.shares |= step.shares;
-		rival.has_other_change |= has_other_change(
-			aim, scenario, &scenario->steps.v[i], first - 1);
+		if (raced_action != NONE)
+			rival.has_other_change |= has_other_change(
+				aim, scenario, &scenario->steps.v[i],
+				raced_action);
 	}
 	return rival;
 }
