@@ -120,9 +120,9 @@ static void note_plain_run(struct campaign *campaign, struct lead *lead,
 	trial_clear(&lead->plain);
 	lead->plain = find_trouble(&lead->exploration, run);
 	lead->plain.found_at = now() - campaign->start;
-	strv_add_all(&lead->exploration.passed_over,
-		     lead->plain.is_wanted ? &(struct strv){} :
-					     &lead->plain.faults);
+	if (!lead->plain.is_wanted)
+		strv_add_all(&lead->exploration.passed_over,
+			     &lead->plain.faults);
 	if (!lead->plain.bug && campaign->long_patience)
 		await_blocked_step(campaign, lead, run);
 }
@@ -140,7 +140,12 @@ static void note_reach(struct campaign *campaign,
 
 struct plan campaign_plan(const struct campaign *campaign)
 {
-	return (struct plan){ true, true, campaign->aim, true };
+	return (struct plan){
+		.steps = true,
+		.errors = true,
+		.aim = campaign->aim,
+		.is_narrow = true,
+	};
 }
 
 /* A trace has no audit, and may be of another kernel. */

@@ -89,6 +89,13 @@ static void search(struct review *review, struct campaign *campaign)
 	}
 }
 
+static bool is_charted(const struct atlas *atlas, enum column_kind kind,
+		       const struct scenario *sequence, const char *function)
+{
+	return atlas_reaches(atlas, atlas_sequence(atlas, kind, sequence),
+			     function);
+}
+
 /* A sequence that was run as it is has no trace but the atlas's. */
 static bool was_entered(const struct campaign *campaign,
 			const struct scenario_list *ran, const char *function)
@@ -96,13 +103,9 @@ static bool was_entered(const struct campaign *campaign,
 	const struct atlas *atlas = campaign->aim->atlas;
 
 	vec_for_each(sequence, ran)
-		for (int kind = COLUMN_WORKLOAD; kind <= COLUMN_SCENARIO;
-		     kind++)
-			if (atlas_reaches(atlas,
-					  atlas_sequence(atlas, kind,
-							 *sequence),
-					  function))
-				return true;
+		if (is_charted(atlas, COLUMN_WORKLOAD, *sequence, function) ||
+		    is_charted(atlas, COLUMN_SCENARIO, *sequence, function))
+			return true;
 	return strv_has(&campaign->reached, function);
 }
 
@@ -148,26 +151,27 @@ void review_on(struct review *review, struct campaign *campaign)
 	note_reached(review, campaign, &ran);
 }
 
+static enum absence why_unreached(const struct review *review,
+				  const char *changed)
+{
+	__autostrv struct strv hosts = {};
+
+	find_hosts(&hosts, review, changed);
+	strv_for_each(host, &hosts)
+		if (atlas_count_workloads(&review->catalogue->atlas, *host))
+			return ABSENCE_TIME;
+	return hosts.n ? ABSENCE_WORKLOAD : ABSENCE_UNKNOWN;
+}
+
 void review_end(struct review *review)
 {
 	struct aimed *aimed = &review->suite->aimed;
 
 	aimed->in_reach = review->reached.n;
-	strv_for_each(changed, &review->edits.functions) {
-		__autostrv struct strv hosts = {};
-		enum absence why = ABSENCE_UNKNOWN;
-
-		find_hosts(&hosts, review, *changed);
-		strv_for_each(host, &hosts)
-			if (why != ABSENCE_TIME)
-				why = atlas_count_workloads(
-					      &review->catalogue->atlas,
-					      *host) ?
-					      ABSENCE_TIME :
-					      ABSENCE_WORKLOAD;
+	strv_for_each(changed, &review->edits.functions)
 		if (!strv_has(&review->reached, *changed))
-			aimed_add_unreached(aimed, *changed, why);
-	}
+			aimed_add_unreached(aimed, *changed,
+					    why_unreached(review, *changed));
 }
 
 void review_free(struct review *review)

@@ -103,15 +103,19 @@ static void add_error_paths(struct campaign *campaign, struct lead *lead)
 			 now() + ERROR_PATHS_SECONDS);
 }
 
+static bool may_leak(const struct lead *lead)
+{
+	vec_for_each(place, &lead->exploration.places.all)
+		if (place->failure && place->aim >= LEAKING_AIM &&
+		    place->trial.outcome == PLACE_UNTRIED)
+			return true;
+	return false;
+}
+
 static bool is_spent(const struct campaign *campaign, const struct lead *lead)
 {
-	if (campaign->leaks == LEAKS_ON_ERRORS) {
-		vec_for_each(place, &lead->exploration.places.all)
-			if (place->failure && place->aim >= LEAKING_AIM &&
-			    place->trial.outcome == PLACE_UNTRIED)
-				return false;
-		return true;
-	}
+	if (campaign->leaks == LEAKS_ON_ERRORS)
+		return !may_leak(lead);
 	return lead->is_skipped || !aim_is_set(campaign->aim) ||
 	       (lead->turns >= ERROR_PATHS_TURN &&
 		!lead_count_untried(lead, true));

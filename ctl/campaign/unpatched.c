@@ -44,15 +44,16 @@ static bool draws_elsewhere(struct exploration *old,
 {
 	__autofree char *caller = xstrdup(symbol_function(place->caller));
 	struct aim aim = { { { &caller, 1 } }, .atlas = campaign->aim->atlas };
+	const struct plan plan = { .steps = !place->failure,
+				   .errors = place->failure,
+				   .aim = &aim };
 	struct sweep sweep = { old, .workers = campaign->jobs,
 			       .stop = STOP_AT_FINDING };
 	__autorun struct run *run = NULL;
 
 	session_drop_guest(&old->session);
 	run = session_run(&old->session, old->scenario, RUN_TRACE);
-	plan_places(old,
-		    &(struct plan){ !place->failure, place->failure, &aim },
-		    run);
+	plan_places(old, &plan, run);
 	vec_for_each(other, &old->places.all) {
 		other->steps = place->steps;
 		if (!places_are_in_row(place, other))

@@ -128,9 +128,11 @@ static void name_unreached(const struct job *job, const struct run *run)
 
 static struct plan plan_of(const struct job *job)
 {
-	return (struct plan){ job->options->against & AGAINST_STEPS,
-			      job->options->against & AGAINST_ERRORS,
-			      &job->aim };
+	return (struct plan){
+		.steps = job->options->against & AGAINST_STEPS,
+		.errors = job->options->against & AGAINST_ERRORS,
+		.aim = &job->aim,
+	};
 }
 
 /* Returns 0, or the status to exit with. */

@@ -37,9 +37,15 @@ bool aim_is_set(const struct aim *aim)
 	return false;
 }
 
+bool aim_has_stack(const struct aim *aim)
+{
+	return aim->root;
+}
+
 bool aim_victim_is_unseen(const struct aim *aim)
 {
-	return aim->root && !atlas_count_workloads(aim->atlas, aim->root);
+	return aim_has_stack(aim) &&
+	       !atlas_count_workloads(aim->atlas, aim->root);
 }
 
 void aim_free(struct aim *aim)
@@ -91,7 +97,7 @@ unsigned int aim_nearness(const struct aim *aim,
 			near |= NEAR_MODULE;
 	for (const struct recorded_call *outer = call; outer;
 	     outer = outer->parent) {
-		if (aim->root && involves(outer, aim->root))
+		if (aim_has_stack(aim) && involves(outer, aim->root))
 			near |= NEAR_ROOT;
 		if (path->n && involves(outer, path->v[0]))
 			near |= NEAR_CALLER;
@@ -120,13 +126,14 @@ static double share_of_own(const struct aim *aim, long action)
 	double reached = 0, known = 0;
 
 	count_reached(aim, AIM_FAULT, action, &reached, &known);
-	if (!aim->root && known)
+	if (!aim_has_stack(aim) && known)
 		return !!reached;
-	if (aim->root && atlas_count_workloads(aim->atlas, aim->root) &&
+	if (aim_has_stack(aim) &&
+	    atlas_count_workloads(aim->atlas, aim->root) &&
 	    !atlas_reaches(aim->atlas, action, aim->root))
 		return 0;
 	count_reached(aim, AIM_PATH, action, &reached, &known);
-	return aim->root ? reached / MAX(known, 1) : !!reached;
+	return aim_has_stack(aim) ? reached / MAX(known, 1) : !!reached;
 }
 
 struct rival_aim aim_of_step(const struct aim *aim,
@@ -186,8 +193,9 @@ struct rival_aim aim_of_rival(const struct aim *aim,
 	};
 	/* A report has no changes. */
 	long raced_action =
-		aim->root ? NONE :
-			    atlas_action(aim->atlas, scenario, first - 1);
+		aim_has_stack(aim) ?
+			NONE :
+			atlas_action(aim->atlas, scenario, first - 1);
 
 	for (size_t i = scenario->steps.n - count; i < scenario->steps.n; i++) {
 		struct rival_aim step =
@@ -215,14 +223,14 @@ static int as_victim(const struct aim *aim, unsigned int place,
 	if (aim->is_of_leftover || aim->is_of_timer)
 		return score;
 	if (place & NEAR_IN(AIM_FAULT) && place & NEAR_IN(AIM_SPOT))
-		score = aim->root ? 7 : 6;
+		score = aim_has_stack(aim) ? 7 : 6;
 	else if (place & NEAR_IN(AIM_FAULT))
 		score = 5;
 	else if (place & NEAR_UNDER(AIM_FAULT) && place & NEAR_AT(AIM_SPOT))
 		score = 4;
 	else if (place & (NEAR_IN(AIM_PATH) | NEAR_UNDER(AIM_FAULT)))
 		score = 2;
-	if (!aim->root)
+	if (!aim_has_stack(aim))
 		return score;
 	if (!(step & NEAR_ROOT))
 		return MIN(score, 3);
@@ -292,10 +300,10 @@ static int aim_of_parked_other(const struct aim *aim, unsigned int place,
 	score += 3 + likeness_to_other(rival) / 2 + rival->is_single;
 	/* With no stack to say so, the other task most likely makes or ends the object. */
 	if (!aim->functions[AIM_OTHER].n)
-		score += 2 * !!aim->root +
+		score += 2 * aim_has_stack(aim) +
 			 (step & NEAR_END || rival->takes_newborn);
 	/* A change may as well make its function the culprit as the victim. */
-	if (!aim->root && place & NEAR_AT(AIM_SHARER))
+	if (!aim_has_stack(aim) && place & NEAR_AT(AIM_SHARER))
 		score++;
 	if (aim->is_of_timer && step & NEAR_END)
 		score += 3;
@@ -326,10 +334,10 @@ int aim_of_error(const struct aim *aim, unsigned int place, unsigned int step)
 	if (place & NEAR_MODULE || step & NEAR_IN(AIM_MAKER))
 		score = MAX(score, 2);
 	/* It leaves data half made, for the changed code to meet. */
-	if (!aim->root && place & NEAR_IN(AIM_SHARER))
+	if (!aim_has_stack(aim) && place & NEAR_IN(AIM_SHARER))
 		score = MAX(score, 5);
 	/* Many a change is to what follows an error. */
-	if (!aim->root && place & NEAR_IN(AIM_FAULT) &&
+	if (!aim_has_stack(aim) && place & NEAR_IN(AIM_FAULT) &&
 	    place & NEAR_IN(AIM_SPOT))
 		score++;
 	if (aim->is_of_leftover)

@@ -90,6 +90,8 @@ struct rival_aim {
 };
 
 bool aim_is_set(const struct aim *aim);
+/* A report's aim is a call chain. Any other is a set of functions, as a patch changes. */
+bool aim_has_stack(const struct aim *aim);
 /* No workload runs the report's own task, which may be a timer or work that comes late. */
 bool aim_victim_is_unseen(const struct aim *aim);
 void aim_free(struct aim *aim);

@@ -126,9 +126,9 @@ static unsigned int nearness_of(const struct aim *aim,
 {
 	if (!aim_is_at(aim, place->callee))
 		return place->near;
-	if (aim->root && place->at_return)
+	if (aim_has_stack(aim) && place->at_return)
 		return place->near & ~NEAR_IN(AIM_FAULT);
-	if (!aim->root && !place->at_return)
+	if (!aim_has_stack(aim) && !place->at_return)
 		return place->near | NEAR_IN(AIM_SPOT);
 	return place->near;
 }
