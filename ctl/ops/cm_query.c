@@ -93,8 +93,8 @@ static int op_event(struct call *call)
 	int fd = ucma_chosen_fd(call), err;
 
 	err = fd < 0 ? fd : prepare_to_read(call, fd);
-	err = err   ?:
-		      ucma_write(call, fd, RDMA_USER_CM_CMD_GET_EVENT, &in,
+	if (!err)
+		err = ucma_write(call, fd, RDMA_USER_CM_CMD_GET_EVENT, &in,
 				 sizeof(in), sizeof(event));
 	if (err)
 		return err;

@@ -162,8 +162,10 @@ static int op_post_send(struct call *call)
 
 	if (!verbs_usable(call, 0) || !verbs_at(call, 1))
 		return -EBADF;
-	err = scatter(call, is_atomic(request.opcode) ? sizeof(uint64_t) : 64, &list) ?:
-		      address_request(call, &request);
+	err = scatter(call, is_atomic(request.opcode) ? sizeof(uint64_t) : 64,
+		      &list);
+	if (!err)
+		err = address_request(call, &request);
 	if (err)
 		return err;
 	if (request.opcode == IBV_WR_ATOMIC_WRITE)

@@ -190,8 +190,9 @@ static int take_in_one(void)
 	if (!member)
 		return -ENOMEM;
 	move_home(member);
-	return (ordered && !member->priority ? set_priority(member, USUAL_PRIORITY) : 0) ?:
-		       1;
+	if (!ordered || member->priority)
+		return 1;
+	return set_priority(member, USUAL_PRIORITY) ?: 1;
 }
 
 static int update(void)

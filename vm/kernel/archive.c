@@ -158,8 +158,11 @@ static int unpack_data(const char *deb, const char *name, const char *dir)
 			data = xasprintf("%s/%s", scratch, *member);
 	if (!data)
 		return fail("%s has no data.tar", name);
-	return run_announced(ARGV("tar", "-xf", data, "-C", dir, "--no-same-owner"), "unpacking %s", name) ?:
-		       remove_tree(scratch);
+	if (run_announced(ARGV("tar", "-xf", data, "-C", dir,
+			       "--no-same-owner"),
+			  "unpacking %s", name))
+		return -1;
+	return remove_tree(scratch);
 }
 
 int archive_unpack(const struct package *package, const char *dir)

@@ -242,9 +242,9 @@ static int lend_libc(const struct choice *choice, const char *dir)
 		return 0;
 	if (!libc)
 		return fail("the kernel's build tools need glibc %s", wanted);
-	return make_directories(place)		   ?:
-		       archive_unpack(libc, place) ?:
-		       headers_lend_libc(dir, place);
+	if (make_directories(place) || archive_unpack(libc, place))
+		return -1;
+	return headers_lend_libc(dir, place);
 }
 
 static int fill_stock(const char *dir, void *data)

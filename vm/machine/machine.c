@@ -264,10 +264,12 @@ static int restore(struct boot *how, const char *dir)
 {
 	__autofree char *memory = xasprintf("%s/memory", dir);
 	__autofree char *state = xasprintf("%s/state", dir);
+	const struct qemu_files files = { .memory = memory, .restore = true };
 
 	buf_free(&how->machine->console);
-	return qemu_launch(how->machine, how->kernel, how->options, &(struct qemu_files){ NULL, memory, true }) ?:
-		       snapshot_load(how->machine, state);
+	if (qemu_launch(how->machine, how->kernel, how->options, &files))
+		return -1;
+	return snapshot_load(how->machine, state);
 }
 
 /* An entry that QEMU refuses would be refused for ever, so it is made again. */
