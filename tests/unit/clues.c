@@ -197,6 +197,33 @@ static void a_frame_has_its_offset(void **state)
 	assert_int_equal(clues.fault.v[1].spot.size, 0xa0);
 }
 
+static bool is_of_leftover(const char *opening, const char *stack)
+{
+	__autoclues struct clues clues = {};
+	__autobuf struct buf text = {};
+
+	buf_printf(&text, "%s\nCall Trace:\n <TASK>\n", opening);
+	put_frames(&text, stack);
+	buf_puts(&text, " </TASK>\n");
+	clues = read_text(text.data);
+	return clues.is_of_leftover;
+}
+
+static void a_removal_may_only_notice_a_bad_count(void **state)
+{
+	static const char count[] =
+		"refcount_t: underflow; use-after-free.\n"
+		"WARNING: CPU: 0 PID: 1 at lib/refcount.c:28 refcount_warn_saturate+0x1/0x2";
+	static const char removal[] =
+		"demo_remove remove_client_context disable_device __ib_unregister_device";
+
+	assert_true(is_of_leftover(count, removal));
+	assert_false(is_of_leftover(count, "demo_use demo_send"));
+	assert_false(is_of_leftover(
+		"BUG: KASAN: slab-use-after-free in demo_remove+0x1/0x2",
+		removal));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -207,6 +234,7 @@ int main(void)
 		cmocka_unit_test(the_free_counts),
 		cmocka_unit_test(every_stack_is_read),
 		cmocka_unit_test(a_frame_has_its_offset),
+		cmocka_unit_test(a_removal_may_only_notice_a_bad_count),
 		cmocka_unit_test(a_debuggers_backtrace_is_enough),
 	};
 

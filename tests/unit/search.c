@@ -282,6 +282,34 @@ static void errors_like_a_refused_one_wait(void **state)
 	free_both(agenda, &places);
 }
 
+/* Each row races the same calls, with another rival. */
+static void an_unreached_place_waits_in_every_row(void **state)
+{
+	struct trial trial = { .outcome = PLACE_UNREACHED };
+	struct places places = {};
+	struct agenda *agenda;
+	bool is_again;
+
+	add_row(&places, 1);
+	add_row(&places, 1);
+	for (size_t i = 0; i < places.all.n; i++) {
+		struct place *place = &places.all.v[i];
+
+		place->step = 0;
+		place->callee = xasprintf("demo:f%zu", i % ROW);
+		place->caller = xstrdup("demo:g");
+		place->aim = i % ROW == 7 ? 5 : 4;
+		strv_addf(&place->with, "rival %zu", i / ROW);
+	}
+	agenda = agenda_new(&places, true, PART_ALL);
+	assert_true(agenda_take(agenda, &trial.index, &is_again));
+	assert_int_equal(trial.index % ROW, 7);
+	agenda_note(agenda, &trial, 1);
+	for (int i = 0; i < 10; i++)
+		assert_int_not_equal(try_next(agenda, 0) % ROW, 7);
+	free_both(agenda, &places);
+}
+
 static void rows_share_the_time_by_their_weights(void **state)
 {
 	struct places places = {};
@@ -376,6 +404,7 @@ int main(void)
 		cmocka_unit_test(the_next_steps_are_a_rival),
 		cmocka_unit_test(errors_leave_time_for_the_races),
 		cmocka_unit_test(errors_like_a_refused_one_wait),
+		cmocka_unit_test(an_unreached_place_waits_in_every_row),
 		cmocka_unit_test(rows_share_the_time_by_their_weights),
 		cmocka_unit_test(a_slow_rival_waits_in_each_of_its_rows),
 		cmocka_unit_test(a_place_that_is_put_back_comes_last),
