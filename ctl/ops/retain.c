@@ -48,8 +48,12 @@ __interposed void free(void *ptr)
 
 __interposed int munmap(void *addr, size_t len)
 {
-	if (own.mappings)
+	if (own.mappings) {
+		if (own.ring_count < MAX_RINGS)
+			own.rings[own.ring_count++] =
+				(struct mapping){ addr, len };
 		return 0;
+	}
 	own.unmapped = true;
 	return (int)syscall(SYS_munmap, addr, len);
 }

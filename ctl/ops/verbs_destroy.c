@@ -99,8 +99,8 @@ static int destroy_by_kind(struct call *call, struct object *object)
 	if (kind == OBJECT_CTX)
 		return close_context(call, object);
 	retention()->heap = true;
-	/* A resize unmaps the ring too, and twice could hit another mapping. */
-	retention()->mappings = queue_in_use(object->queue);
+	/* siw's library unmaps its rings first, even if the kernel then refuses. */
+	retention()->mappings = kind != OBJECT_MAP;
 	switch (kind) {
 	case OBJECT_PD:
 		return ibv_dealloc_pd(object->verbs);
@@ -127,14 +127,20 @@ static int destroy_by_kind(struct call *call, struct object *object)
 /* The kernel's object goes, and the library's memory stays for parked calls. */
 int verbs_destroy(struct call *call, struct object *object)
 {
+	bool is_shared = queue_in_use(object->queue);
 	const void *handle = object->verbs;
+	struct retention kept;
 	int err;
 
 	if (!object->live)
 		return -EBADF;
 	object->live = false;
 	err = destroy_by_kind(call, object);
-	*retention() = (struct retention){};
+	kept = take_over(retention());
+	/* A resize unmaps the ring too, and twice could hit another mapping. */
+	if (!err && !is_shared)
+		for (size_t i = 0; i < kept.ring_count; i++)
+			munmap(kept.rings[i].start, kept.rings[i].size);
 	/* Meanwhile, its context may have closed or its name been used again. */
 	if (err && object->verbs == handle)
 		object->live = !object->parent || context_of(object)->live;
