@@ -24,7 +24,7 @@ struct entry {
 	bool fix;
 };
 
-struct catalogue {
+struct listing {
 	int schema;
 	VEC(struct entry) scenarios;
 };
@@ -42,11 +42,11 @@ static const struct member entry_members[] = {
 };
 static const struct codec entry_codec = CODEC(entry);
 
-static const struct member catalogue_members[] = {
-	MEMBER(catalogue, schema, ALWAYS),
-	LIST_MEMBER(catalogue, scenarios, entry, ALWAYS),
+static const struct member listing_members[] = {
+	MEMBER(listing, schema, ALWAYS),
+	LIST_MEMBER(listing, scenarios, entry, ALWAYS),
 };
-static const struct codec catalogue_codec = CODEC(catalogue);
+static const struct codec listing_codec = CODEC(listing);
 
 static bool has_patch(const struct scenario *scenario, const char *suffix)
 {
@@ -85,15 +85,15 @@ static char *fix_column(const struct entry *entry)
 	return xstrdup(entry->bugs.n ? "open" : "-");
 }
 
-static void render_catalogue(struct buf *out, const struct catalogue *catalogue)
+static void render_listing(struct buf *out, const struct listing *listing)
 {
 	int name_width = 0, area_width = 1;
 
-	vec_for_each(entry, &catalogue->scenarios) {
+	vec_for_each(entry, &listing->scenarios) {
 		name_width = MAX(name_width, (int)strlen(entry->scenario));
 		area_width = MAX(area_width, (int)strlen(entry->area));
 	}
-	vec_for_each(entry, &catalogue->scenarios) {
+	vec_for_each(entry, &listing->scenarios) {
 		__autofree char *fix = fix_column(entry);
 		__autofree char *line = xasprintf(
 			"%-*s  %-*s  %-*s  %s  %s", name_width, entry->scenario,
@@ -110,14 +110,14 @@ int cmd_list(const struct options *options)
 	int status = scenarios_choose(&scenarios, options, SHIPPED_RACES) ?
 			     EXIT_USAGE :
 			     EXIT_CLEAN;
-	struct catalogue catalogue = { RESULT_SCHEMA };
+	struct listing listing = { RESULT_SCHEMA };
 	__autobuf struct buf text = {};
 
 	vec_for_each(scenario, &scenarios)
-		*vec_push(&catalogue.scenarios) = describe(*scenario);
-	render_catalogue(&text, &catalogue);
-	if (print_either(options, &catalogue_codec, &catalogue, &text))
+		*vec_push(&listing.scenarios) = describe(*scenario);
+	render_listing(&text, &listing);
+	if (print_either(options, &listing_codec, &listing, &text))
 		status = EXIT_HARNESS;
-	codec_clear(&catalogue_codec, &catalogue);
+	codec_clear(&listing_codec, &listing);
 	return status;
 }

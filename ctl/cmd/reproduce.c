@@ -125,6 +125,22 @@ static bool has_quick_try(const struct job *job, const struct options *best)
 	       !job->options->named_kernel && !kernel_has_image(&best->kernel);
 }
 
+/* A patch that Debian's image cannot take needs a build, which may as well have KASAN. */
+static struct kernel *get_best_kernel(const struct job *job,
+				      struct options *best, int *status)
+{
+	if (best->kernel.flavor == FLAVOR_STOCK &&
+	    job->options->kernel.flavor == NONE &&
+	    kernel_has_image(&best->kernel)) {
+		struct kernel *image = stock_image_for(best);
+
+		if (image)
+			return image;
+		best->kernel.flavor = FLAVOR_KASAN;
+	}
+	return kernel_for(best, NULL, status);
+}
+
 static int search(struct job *job)
 {
 	struct options best = best_options(job), quick = *job->options;
@@ -142,14 +158,7 @@ static int search(struct job *job)
 		budget *= 1 - QUICK_SHARE;
 		kernel_free(take_over(&kernel));
 	}
-	quick = best;
-	if (best.kernel.flavor == FLAVOR_STOCK &&
-	    job->options->kernel.flavor == NONE &&
-	    kernel_has_image(&best.kernel)) {
-		kernel = stock_image_for(&quick);
-		best.kernel.flavor = kernel ? FLAVOR_STOCK : FLAVOR_KASAN;
-	}
-	kernel = kernel ?: kernel_for(&best, NULL, &status);
+	kernel = get_best_kernel(job, &best, &status);
 	return kernel ? try_kernel(job, &best, kernel, budget) : status;
 }
 

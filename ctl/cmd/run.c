@@ -14,7 +14,7 @@
  * struct task - one scenario to run
  * @position: its place among all scenarios, before sharding
  * @id: its name, made unique
- * @kernel: its own after --unfix, otherwise the plan's of its flavor
+ * @kernel: its own after --unfix, otherwise the job's of its flavor
  * @obstacle: why it cannot run, which gives it this @verdict; or NULL
  * @result: the suite's, once it is done
  */
@@ -36,7 +36,7 @@ struct shared_kernel {
 };
 
 /* @published: how many results are out. They go in order, whatever -j does. */
-struct plan {
+struct job {
 	const struct options *options;
 	const struct format *format;
 	struct known_list known;
@@ -48,21 +48,21 @@ struct plan {
 	bool output_failed;
 };
 
-static void free_plan(struct plan *plan)
+static void free_job(struct job *job)
 {
-	vec_for_each(task, &plan->tasks) {
+	vec_for_each(task, &job->tasks) {
 		free(task->id);
-		if (plan->options->unfix)
+		if (job->options->unfix)
 			kernel_free(task->kernel);
 		free(task->obstacle);
 	}
-	free(plan->tasks.v);
+	free(job->tasks.v);
 	for (int flavor = 0; flavor < FLAVOR_COUNT; flavor++) {
-		kernel_free(plan->kernels[flavor].kernel);
-		free(plan->kernels[flavor].failure);
+		kernel_free(job->kernels[flavor].kernel);
+		free(job->kernels[flavor].failure);
 	}
-	known_free(&plan->known);
-	suite_cleanup(&plan->suite);
+	known_free(&job->known);
+	suite_cleanup(&job->suite);
 }
 
 static char *unique_id(struct strv *taken, const char *name)
@@ -78,33 +78,32 @@ static char *unique_id(struct strv *taken, const char *name)
 	return id;
 }
 
-static void choose_tasks(struct plan *plan,
-			 const struct scenario_list *scenarios)
+static void choose_tasks(struct job *job, const struct scenario_list *scenarios)
 {
 	__autostrv struct strv ids = {};
 
 	for (size_t i = 0; i < scenarios->n; i++) {
 		char *id = unique_id(&ids, scenarios->v[i]->name);
 
-		if (in_shard(plan->options, i))
-			*vec_push(&plan->tasks) =
+		if (in_shard(job->options, i))
+			*vec_push(&job->tasks) =
 				(struct task){ scenarios->v[i], i, id };
 		else
 			free(id);
 	}
 }
 
-static const struct shared_kernel *share_kernel(struct plan *plan,
+static const struct shared_kernel *share_kernel(struct job *job,
 						const struct scenario *scenario)
 {
-	int flavor = kernel_options_for(plan->options, scenario).flavor;
+	int flavor = kernel_options_for(job->options, scenario).flavor;
 	struct shared_kernel *shared =
-		&plan->kernels[flavor == NONE ? FLAVOR_STOCK : flavor];
-	struct options options = *plan->options;
+		&job->kernels[flavor == NONE ? FLAVOR_STOCK : flavor];
+	struct options options = *job->options;
 
 	if (shared->kernel || shared->failure)
 		return shared;
-	options.kernel = kernel_options_for(plan->options, scenario);
+	options.kernel = kernel_options_for(job->options, scenario);
 	shared->kernel = kernel_for(&options, NULL, &shared->status);
 	if (!shared->kernel)
 		shared->failure = xstrdup(last_failure());
@@ -112,9 +111,9 @@ static const struct shared_kernel *share_kernel(struct plan *plan,
 }
 
 /* A kernel that cannot be had is each scenario's error, unless the input is bad. */
-static int find_kernel(struct plan *plan, struct task *task)
+static int find_kernel(struct job *job, struct task *task)
 {
-	const struct options *options = plan->options;
+	const struct options *options = job->options;
 	__autofree char *problem = NULL;
 	int status = 0;
 
@@ -125,7 +124,7 @@ static int find_kernel(struct plan *plan, struct task *task)
 				kernel_for(options, task->scenario, &status);
 	} else {
 		const struct shared_kernel *shared =
-			share_kernel(plan, task->scenario);
+			share_kernel(job, task->scenario);
 
 		task->kernel = shared->kernel;
 		status = shared->status;
@@ -146,62 +145,61 @@ static int find_kernel(struct plan *plan, struct task *task)
 /* Each scenario starts on a fresh guest, so that none can affect the next. */
 static void *run_task(size_t index, void *data)
 {
-	struct plan *plan = data;
-	const struct task *task = &plan->tasks.v[index];
+	struct job *job = data;
+	const struct task *task = &job->tasks.v[index];
 	struct session own = {
 		.kernel = task->kernel,
-		.options = plan->options->machine,
+		.options = job->options->machine,
 	};
-	struct session *session = plan->options->here ? &plan->here : &own;
+	struct session *session = job->options->here ? &job->here : &own;
 	struct result *result;
 
 	if (task->obstacle)
 		return result_without_run(task->scenario, task->verdict,
 					  task->obstacle);
 	result = result_of_runs(session, task->scenario,
-				plan->options->repeat ?: 1);
+				job->options->repeat ?: 1);
 	session_end(session);
 	return result;
 }
 
-static int save(struct plan *plan, const struct task *task)
+static int save(struct job *job, const struct task *task)
 {
-	if (!plan->options->out)
+	if (!job->options->out)
 		return 0;
-	return out_save_result(plan->options, task->result, task->scenario,
+	return out_save_result(job->options, task->result, task->scenario,
 			       task->kernel);
 }
 
 /* After each result, so that an interrupted command keeps what it finished. */
-static int save_finished(struct plan *plan)
+static int save_finished(struct job *job)
 {
-	struct suite *suite = plan->suite;
+	struct suite *suite = job->suite;
 
 	replace_text(&suite->kernel, "");
 	for_each_result(result, suite)
 		if (!*suite->kernel && result->kernel)
 			replace_text(&suite->kernel, result->kernel->release);
 	suite->has_complete = true;
-	suite->complete = suite->results.n == plan->tasks.n;
-	return plan->options->out ? out_save_suite(plan->options->out, suite) :
-				    0;
+	suite->complete = suite->results.n == job->tasks.n;
+	return job->options->out ? out_save_suite(job->options->out, suite) : 0;
 }
 
-static int publish(struct plan *plan)
+static int publish(struct job *job)
 {
-	const struct format *format = plan->format;
+	const struct format *format = job->format;
 	__autobuf struct buf out = {};
 
-	for (; plan->published < plan->tasks.n &&
-	       plan->tasks.v[plan->published].result;
-	     plan->published++) {
+	for (; job->published < job->tasks.n &&
+	       job->tasks.v[job->published].result;
+	     job->published++) {
 		const struct result *result =
-			plan->tasks.v[plan->published].result;
+			job->tasks.v[job->published].result;
 		__autofree char *summary = result_summary(result);
 
 		if (format->result)
-			format->result(&out, plan->suite, result,
-				       plan->published + 1);
+			format->result(&out, job->suite, result,
+				       job->published + 1);
 		else
 			progress("%s: %s", result->id, summary);
 	}
@@ -210,24 +208,24 @@ static int publish(struct plan *plan)
 
 static bool finish_task(size_t index, void *answer, void *data)
 {
-	struct plan *plan = data;
-	struct task *task = &plan->tasks.v[index];
+	struct job *job = data;
+	struct task *task = &job->tasks.v[index];
 
 	task->result = result_or_loss(answer, task->scenario);
 	task->result->id = xstrdup(task->id);
 	task->result->has_position = true;
 	task->result->position = task->position;
-	known_apply(&plan->known, task->result);
-	suite_add(plan->suite, task->result);
-	if (publish(plan) || save(plan, task) || save_finished(plan))
-		plan->output_failed = true;
-	return !plan->output_failed;
+	known_apply(&job->known, task->result);
+	suite_add(job->suite, task->result);
+	if (publish(job) || save(job, task) || save_finished(job))
+		job->output_failed = true;
+	return !job->output_failed;
 }
 
-static void describe_command(struct plan *plan, size_t total)
+static void describe_command(struct job *job, size_t total)
 {
-	const struct options *options = plan->options;
-	struct suite *suite = plan->suite;
+	const struct options *options = job->options;
+	struct suite *suite = job->suite;
 
 	suite->version = xstrdup(RXERACE_VERSION);
 	suite->is_run = true;
@@ -237,43 +235,43 @@ static void describe_command(struct plan *plan, size_t total)
 					     options->shards };
 }
 
-static int print_beginning(const struct plan *plan)
+static int print_beginning(const struct job *job)
 {
 	__autobuf struct buf out = {};
 
-	if (plan->format->begin)
-		plan->format->begin(&out, plan->tasks.n);
+	if (job->format->begin)
+		job->format->begin(&out, job->tasks.n);
 	return print_out(buf_str(&out));
 }
 
-static int print_end(const struct plan *plan)
+static int print_end(const struct job *job)
 {
 	__autobuf struct buf out = {};
 
-	if (plan->format->end)
-		plan->format->end(&out, plan->suite);
+	if (job->format->end)
+		job->format->end(&out, job->suite);
 	return print_out(buf_str(&out));
 }
 
-static int run_tasks(struct plan *plan)
+static int run_tasks(struct job *job)
 {
-	if (print_beginning(plan))
+	if (print_beginning(job))
 		return -1;
 	jobs_run(&(struct jobs){
-		.count = plan->tasks.n,
-		.workers = plan->options->jobs,
+		.count = job->tasks.n,
+		.workers = job->options->jobs,
 		.codec = &result_codec,
 		.work = run_task,
 		.done = finish_task,
-		.data = plan,
+		.data = job,
 	});
-	return plan->output_failed ? -1 : print_end(plan);
+	return job->output_failed ? -1 : print_end(job);
 }
 
 int cmd_run(const struct options *options)
 {
 	__cleanup(scenarios_free) struct scenario_list scenarios = {};
-	__cleanup(free_plan) struct plan plan = {
+	__cleanup(free_job) struct job job = {
 		.options = options,
 		.format = format_by_name(options->format),
 		.suite = suite_for(options, NULL, NULL),
@@ -281,17 +279,17 @@ int cmd_run(const struct options *options)
 	};
 
 	if (scenarios_choose(&scenarios, options, SHIPPED_RACES) ||
-	    (options->known && known_read(&plan.known, options->known)))
+	    (options->known && known_read(&job.known, options->known)))
 		return EXIT_USAGE;
-	choose_tasks(&plan, &scenarios);
-	describe_command(&plan, scenarios.n);
-	if (save_finished(&plan))
+	choose_tasks(&job, &scenarios);
+	describe_command(&job, scenarios.n);
+	if (save_finished(&job))
 		return EXIT_USAGE;
-	vec_for_each(task, &plan.tasks)
-		if (!options->here && find_kernel(&plan, task))
+	vec_for_each(task, &job.tasks)
+		if (!options->here && find_kernel(&job, task))
 			return EXIT_USAGE;
 
-	if (run_tasks(&plan))
+	if (run_tasks(&job))
 		return harness_status(options->exit_mode);
-	return suite_exit_status(plan.suite, options->exit_mode);
+	return suite_exit_status(job.suite, options->exit_mode);
 }

@@ -26,23 +26,25 @@ static bool is_at_turn(const struct places *places, size_t index)
 	return false;
 }
 
+static int cost_as_first(const struct places *places, size_t index)
+{
+	const struct place *place = &places->all.v[index];
+
+	if (is_at_turn(places, index))
+		return place->row_weight;
+	return place->row_weight * 4 * (1 + place->weight);
+}
+
 static int compare_firsts(const void *a, const void *b, void *data)
 {
+	size_t one = *(const size_t *)a, other = *(const size_t *)b;
 	const struct places *places = data;
-	const size_t indexes[] = { *(const size_t *)a, *(const size_t *)b };
-	int costs[2];
+	int order = places->all.v[other].aim - places->all.v[one].aim;
 
-	for (int i = 0; i < 2; i++) {
-		const struct place *place = &places->all.v[indexes[i]];
-
-		costs[i] =
-			place->row_weight * (is_at_turn(places, indexes[i]) ?
-						     1 :
-						     4 * (1 + place->weight));
-	}
-	return places->all.v[indexes[1]].aim - places->all.v[indexes[0]].aim ?:
-		       costs[0] - costs[1]				     ?:
-		       (indexes[0] > indexes[1] ? -1 : 1);
+	if (!order)
+		order = cost_as_first(places, one) -
+			cost_as_first(places, other);
+	return order ?: (one > other ? -1 : 1);
 }
 
 /* None unless every place has been tried, and none has drawn anything. */
