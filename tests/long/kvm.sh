@@ -5,9 +5,10 @@
 . "$(dirname "$0")/../lib.sh"
 
 cd "$TMP" || exit
+# With XSAVE, the sizes that the nested CPU reports disagree, and its kernel warns as it boots.
 cat > outer-qemu <<'END'
 #!/bin/bash
-set -- "${@/#qemu64,*/max,vendor=AuthenticAMD,+svm,+npt,-la57}"
+set -- "${@/#qemu64,*/max,vendor=AuthenticAMD,+svm,+npt,-la57,-xsave}"
 set -- "${@/#1024/4096}"
 exec qemu-system-x86_64 "${@/size=1024M/size=4096M}"
 END
@@ -19,7 +20,9 @@ mkdir -p /tmp/layer
 mount -t tmpfs -o size=3g none /tmp/layer
 mkdir /tmp/layer/upper /tmp/layer/work
 mount -t overlay -o "lowerdir=$CACHE,upperdir=/tmp/layer/upper,workdir=/tmp/layer/work" none "$CACHE"
-exec env -u RXERACE_QEMU -u RXERACE_NO_KVM XDG_CACHE_HOME="${CACHE%/*}" "$RXERACE" "\$@" 2> /tmp/layer/err
+env -u RXERACE_QEMU -u RXERACE_NO_KVM XDG_CACHE_HOME="${CACHE%/*}" "$RXERACE" "\$@" > /tmp/layer/out || true
+echo RESULTS
+cat /tmp/layer/out
 END
 chmod +x outer-qemu
 
@@ -28,10 +31,14 @@ under_kvm() {
 	if "$RXERACE" doctor | grep -qE '^KVM +speed +ok'; then
 		"$RXERACE" run --format json "$@" > "$TMP/out" || true
 	else
+		# The guest's progress and its results come in one stream.
 		RXERACE_QEMU=$TMP/outer-qemu guest_shell --cpus 1 -- \
-			bash inner run --format json --timeout 300 "$@" > "$TMP/out" || true
+			bash inner run --format json --timeout 300 "$@" > "$TMP/stream"
+		sed '/^RESULTS$/,$d' "$TMP/stream" >&2
+		sed '1,/^RESULTS$/d' "$TMP/stream" > "$TMP/out"
 	fi
 	holds '(.results | length) > 0 and all(.results[] | select(.runs > 0); .kernel.accelerator == "kvm")'
+	holds 'all(.results[].run.reports[]; .boot | not)'
 }
 
 # The modules that the scenarios need are built outside, where that is quick.
@@ -46,8 +53,10 @@ resolve_reproduces() {
 }
 
 has_one_order() {
+	emulated "$TOP"/tests/order/*.race
 	under_kvm --cpus "$1" --repeat 20 "$TOP"/tests/order/*.race
-	holds 'all(.results[]; (.transcripts | length) == 1 and .audit.passed != false)'
+	all_are clean 20
+	holds 'all(.results[]; (.transcripts | length) == 1 and .audit.passed)'
 }
 
 verdicts_are_the_same() {
