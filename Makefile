@@ -76,6 +76,7 @@ run:
 
 TIERS := stock
 tests-stock = $(wildcard tests/*.sh) $(UNIT_TESTS)
+tests-slow = $(wildcard tests/slow/*.sh)
 tests-kasan = $(wildcard tests/kasan/*.sh)
 tests-long = $(wildcard tests/long/*.sh)
 packages-kasan := kernels
@@ -89,7 +90,7 @@ test:
 		$(foreach tier,$(TIERS),$(tests-$(tier))))
 
 test-all:
-	@$(MAKE) --no-print-directory test TIERS='stock kasan long'
+	@$(MAKE) --no-print-directory test TIERS='stock slow kasan long'
 
 BENCHMARKS := start repeat release reports traffic sweep scaling reliability order
 

@@ -55,11 +55,6 @@ repeats_are_clean() {
 	rx 1 run --expect-bug mcast-join-removal
 }
 
-workloads_run_as_written() {
-	rx 0 run --format json --repeat 2 "$TOP/tests/workloads"
-	all_are clean 2
-}
-
 stock_rxe_skips_device_points() {
 	rx 4 run --stock-rxe --format json alloc-pd-removal
 	holds '.results[0].run.problems[0].text | test("device points")'
@@ -73,5 +68,4 @@ check "the transcript and the result folder" transcript
 check "the fixed races are clean, or say that they are blind" fixed_races_are_clean
 check "the stranded packet, and its fix" an_open_hang_and_its_fix
 check "repeats are clean, and --expect-bug fails them" repeats_are_clean
-check "explore's workloads run as written" workloads_run_as_written
 check "stock rxe skips device points alone" stock_rxe_skips_device_points

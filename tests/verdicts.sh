@@ -133,13 +133,6 @@ blind_in_every_format() {
 	grep -q blind "$TMP/blind/mcast-join-vs-leave/timeline.html"
 }
 
-# Only the place that enters the window leaks, and it alone gets the blame.
-sweep_blames_the_right_place() {
-	rx 1 explore resolve --patch "$TOP/tests/controls/leaks-when-raced.patch" --shard 1/8 --repeat 2 --format json
-	holds '[.findings[] | [.title, .reproduced]] == [["leak of netdev r0", 2]]'
-	holds '[.places[] | select(.bug).line] | unique | length == 1'
-}
-
 check "delayed work that warns after 30 ms" late 2 "$WARNING"
 check "delayed work that warns after a second" late 3 "$WARNING"
 check "delayed work that hits BUG()" late 4 'kernel BUG in crash_work'
@@ -182,4 +175,3 @@ check "a guest that dies in its set-up is an error" dies_in_set_up
 check "a point that no step uses is a miss" unused_point
 check "steps that fail with no arrow get a note" failures_with_no_arrow
 check "every format says that a pass was blind" blind_in_every_format
-check "a sweep blames the place that leaked" sweep_blames_the_right_place

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # explore.
-# shellcheck source=lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 TITLE='WARNING in rdma_resolve_addr'
 
@@ -134,6 +134,18 @@ a_spare_budget_goes_to_pairs() {
 	holds '.complete and any(.places[]; .after and .outcome == "clean")'
 }
 
+# Only the place that enters the window leaks, and it alone gets the blame.
+sweep_blames_the_right_place() {
+	rx 1 explore resolve --patch "$TOP/tests/controls/leaks-when-raced.patch" --shard 1/8 --repeat 2 --format json
+	holds '[.findings[] | [.title, .reproduced]] == [["leak of netdev r0", 2]]'
+	holds '[.places[] | select(.bug).line] | unique | length == 1'
+}
+
+workloads_run_as_written() {
+	rx 0 run --format json --repeat 2 "$TOP/tests/workloads"
+	all_are clean 2
+}
+
 bad_input() {
 	rx 2 explore resolve --against everything
 	grep -q "takes removal, steps, errors or all, not 'everything'" "$TMP/err"
@@ -163,3 +175,5 @@ check "time can be the rival" time_is_a_rival
 check "a wait in user space is no finding" a_wait_in_user_space_is_no_finding
 check "explore refuses bad input" bad_input
 check "explore names no function of a known bug" knows_no_bug
+check "a sweep blames the place that leaked" sweep_blames_the_right_place
+check "explore's workloads run as written" workloads_run_as_written

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # review, on the stock kernel.
-# shellcheck source=lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 RACES=$TOP/tests/races
 UNFIX=$RACES/ucma-reject-unfinished-id.unfix.patch

@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # reproduce, and the reply that it writes.
-# shellcheck source=lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 TITLE='WARNING in rdma_resolve_addr'
 FIX=$TOP/tests/races/resolve-addr-removal.fix.patch

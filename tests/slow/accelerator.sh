@@ -1,8 +1,8 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Saved guests and KVM when they fail. tests/long/kvm.sh has KVM that works.
-# shellcheck source=lib.sh
-. "$(dirname "$0")/lib.sh"
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
 
 printf 'device r0 192.0.2.1/24\napp: create id tcp -> ok\n' > "$TMP/good.race"
 

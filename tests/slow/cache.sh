@@ -2,9 +2,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # What runs is what the sources say: the real rxe after one patch and another,
 # and the files that a scenario takes from the host.
-# shellcheck source=lib.sh
-. "$(dirname "$0")/lib.sh"
-# shellcheck source=cache/lib.inc
+# shellcheck source=../lib.sh
+. "$(dirname "$0")/../lib.sh"
+# shellcheck source=../cache/lib.inc
 . "$TOP/tests/cache/lib.inc"
 
 # A new comment in each patch, or the modules of the last test run would do.
