@@ -38,17 +38,32 @@ unpacked_package_works() {
 	reproduces_under "$TMP/unpacked/usr"
 }
 
+apt_in() {
+	in_chroot "$1" apt-get -qq -o Dpkg::Options::=--force-unsafe-io --no-install-recommends "${@:2}"
+}
+
+# A package needs the libraries of the release that built it, so a copy of the chroot does.
+build_for() {
+	local builder=$1.builder
+
+	cp -a "$1" "$builder"
+	git clone -q "file://$TOP" "$builder/root/rxerace"
+	apt_in "$builder" build-dep /root/rxerace
+	in_chroot "$builder" env -C /root/rxerace dpkg-buildpackage --no-sign -b
+	cp "$builder"/root/rxerace_*.deb "$1/tmp/rxerace.deb"
+	rm -rf "$builder"
+}
+
 # With nothing else in the chroot, this also shows that Depends is enough.
 installed_package_works() {
 	local root=$TMP/chroot-$1
 
 	make_chroot "$1" "$root" apt
-	cp "$TMP"/deb/rxerace_*.deb "$root/tmp/rxerace.deb"
-	in_chroot "$root" apt-get -qq update
+	apt_in "$root" update
+	build_for "$root"
 	in_chroot "$root" apt-get --simulate install /tmp/rxerace.deb >"$TMP/plan"
 	expect_status 1 grep -E '^Inst linux-(image|headers)' "$TMP/plan"
-	in_chroot "$root" apt-get -qq -o Dpkg::Options::=--force-unsafe-io \
-		install --no-install-recommends /tmp/rxerace.deb
+	apt_in "$root" install /tmp/rxerace.deb
 	in_chroot "$root" "${as_user[@]}" env HOME=/tmp rxerace doctor
 	in_chroot "$root" "${as_user[@]}" env HOME=/tmp rxerace "${reproduce[@]}"
 	rm -rf "$root"
