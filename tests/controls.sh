@@ -75,6 +75,18 @@ atomic_with_one_cpu() {
 	grep -q 'cannot park: preemption is off, and there is no other CPU' "$TMP/out"
 }
 
+# Debian's kernel has IPv6 built in, and a dst_discard() in several files.
+built_in_module() {
+	printf '%s\n' 'device r0' 'point p ipv6:addrconf_ifdown under ipv6:addrconf_notify' \
+		'app: down r0 -> parked at p' 'app: resume -> ok' > "$TMP/named.race"
+	sed 's/addrconf_ifdown/dst_discard/' "$TMP/named.race" > "$TMP/namesake.race"
+	sed 's/down r0/load ipv6/' "$TMP/named.race" > "$TMP/loaded.race"
+	rx 0 run --format json "$TMP"/{named,namesake,loaded}.race
+	holds '[.results[].verdict] == ["clean", "skipped", "skipped"]'
+	holds '.results[1].run.problems[0].text | test("ipv6 as a module, since .* another dst_discard")'
+	holds '.results[2].run.problems[0].text | test("ipv6 as a module, and it is built in")'
+}
+
 syntax_error() {
 	sed 's/parked at bound/parked at bund/' ../races/resolve-addr-removal.race > "$TMP/bad.race"
 	XDG_CACHE_HOME=$TMP/cache rx 2 run mcast-join-qkey "$TMP/bad.race"
@@ -111,6 +123,7 @@ check "a wrong errno, and the schedule goes on" schedule_goes_on
 check "a wrong qkey" gives wrong-qkey 1 unexpected 7 'got qkey=0x01234567'
 check "another report" gives other-report 1 unexpected
 check "a need that is not met" gives needs-module 4 skipped 2 no_such_module
+check "a point in a module that is built in" built_in_module
 check "the kernel's fault outranks a miss" rx 1 run never-reached.race wrong-errno.race
 check "a stuck actor" stuck_actor
 check "a hang shows the worker behind it" hang_of_the_kernels_own

@@ -55,14 +55,19 @@ static const char *device_name(const struct runner *runner, int object)
 	return *name ? name : runner->scenario->objects.v[object].name;
 }
 
-static void put_place(struct buf *text, const struct point *point)
+static void put_symbol(struct buf *text, const struct runner *runner,
+		       const char *prefix, const char *symbol)
 {
-	buf_printf(text, "%s%s", point->at_return ? "return " : "",
+	__autofree char *name = engine_symbol(runner, symbol);
+
+	buf_printf(text, "%s%s", prefix, name);
+}
+
+static void put_target(struct buf *text, const struct runner *runner,
+		       const struct point *point)
+{
+	put_symbol(text, runner, point->at_return ? "return " : "",
 		   point->target);
-	if (point->under)
-		buf_printf(text, " under=%s", point->under);
-	if (point->from)
-		buf_printf(text, " from=%s", point->from);
 }
 
 /*
@@ -75,11 +80,13 @@ void prepare_points(struct runner *runner)
 	bool brief = runner->is_variant && runner->scenario->points.n == 1;
 
 	vec_for_each(point, &runner->scenario->points) {
+		__autobuf struct buf target = {};
+
 		if (brief && strv_has(&runner->brief, point->target))
 			return;
-		if (!engine_command(runner, "prepare %s%s%s",
-				    point->at_return ? "return " : "",
-				    point->target, brief ? " brief" : "") &&
+		put_target(&target, runner, point);
+		if (!engine_command(runner, "prepare %s%s", target.data,
+				    brief ? " brief" : "") &&
 		    brief)
 			strv_add(&runner->brief, point->target);
 	}
@@ -134,7 +141,11 @@ struct arming *arm_point(struct runner *runner, const struct step *step,
 {
 	__autobuf struct buf text = {};
 
-	put_place(&text, point);
+	put_target(&text, runner, point);
+	if (point->under)
+		put_symbol(&text, runner, " under=", point->under);
+	if (point->from)
+		put_symbol(&text, runner, " from=", point->from);
 	buf_printf(&text, " hit=%d", point->nth);
 	if (task)
 		buf_printf(&text, " %s=%d", task > 0 ? "task" : "not_task",

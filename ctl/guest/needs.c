@@ -41,14 +41,6 @@ bool load_module(const char *name)
 	return module_is_loaded(name) || !capture(ARGV("modprobe", name), NULL);
 }
 
-static bool is_built_in(const char *name)
-{
-	__autobuf struct buf how = {};
-
-	capture(ARGV("modprobe", "--show-depends", name), &how);
-	return skip_prefix(buf_str(&how), "builtin ");
-}
-
 bool engine_has(const char *feature)
 {
 	__autostrv struct strv features = {};
@@ -91,8 +83,8 @@ static char *why_unmet(const struct need *need)
 			       NULL :
 			       xasprintf("the module %s", need->name);
 	case NEED_LOADABLE:
-		return is_built_in(need->name) ?
-			       xasprintf("%s as a module, to unload it",
+		return module_is_built_in(need->name) ?
+			       xasprintf("%s as a module, and it is built in",
 					 need->name) :
 			       NULL;
 	case NEED_CPUS:
@@ -155,7 +147,7 @@ bool needs_met(struct runner *runner)
 	/* A module may have brought configfs. It does no harm if this fails. */
 	if (scenario_flags(runner->scenario) & OP_SOILS_GUEST)
 		mount("configfs", CONFIGFS_DIR, "configfs", 0, NULL);
-	return true;
+	return points_can_be_named(runner);
 }
 
 enum flavor running_flavor(void)

@@ -69,6 +69,7 @@ struct baseline {
  * @taint: /proc/sys/kernel/tainted
  * @timeout: seconds that settling may take
  * @brief: the targets that have a brief probe
+ * @built_in: the modules that points have named, and that this kernel has built in
  * @pending: the callbacks and threads that the latest run left
  * @endless: those that have outlasted a run's patience, and are not waited for
  * @broken: this run cannot go on, and the kernel is in no state for another
@@ -93,6 +94,7 @@ struct runner {
 	struct baseline baseline;
 	struct arming armings[MAX_ARMINGS];
 	struct strv brief;
+	struct strv built_in;
 	struct strv pending;
 	struct strv endless;
 	char refusal[256];
@@ -151,6 +153,13 @@ bool module_is_loaded(const char *name);
 bool load_module(const char *name);
 const char *running_config(void);
 bool engine_has(const char *feature);
+
+/* builtin.c */
+bool module_is_built_in(const char *name);
+/* Comes before the points are armed. Reports one that is ambiguous, and returns false. */
+bool points_can_be_named(struct runner *runner);
+/* The engine's name for a point's function or ancestor. Caller frees. */
+char *engine_symbol(const struct runner *runner, const char *symbol);
 
 /* Queues a message of this kind for the host. Its body follows, as .NAME = ... */
 #define tell_host(runner, ...) \

@@ -206,7 +206,12 @@ int parse_step(struct parser *parser, int actor)
 		return parse_error(parser, "a device line takes no outcome");
 	parser->next = arrow + 1;
 	parser->end = parser->words.n;
-	return parse_expectation(parser, step);
+	if (parse_expectation(parser, step))
+		return -1;
+	/* Loading what is built in runs nothing, so nothing could park. */
+	if (step->op == op_find("load") && step_allows(step, OUTCOME_PARKED))
+		add_need(parser, NEED_LOADABLE, step_arg(step, 0)->text);
+	return 0;
 }
 
 int parse_device_line(struct parser *parser)

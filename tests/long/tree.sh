@@ -24,7 +24,7 @@ make_tree() {
 	git tag good
 
 	make -s O="$TMP/config" tinyconfig > /dev/null
-	cat "$TOP"/vm/config/{base,required,optional,nvme,stock}.config |
+	cat "$TOP"/vm/config/{base,required,optional,users,stock}.config |
 		sed -E '/RDS/!s/=m$/=y/' >> "$TMP/config/.config"
 	make -s O="$TMP/config" olddefconfig 2> /dev/null
 }
@@ -32,8 +32,10 @@ make_tree() {
 built_in() {
 	touch "$TMP/start"
 	rx 1 run --kernel "$tree" --config "$TMP/config/.config" --format json
-	holds '[.results[] | select(.verdict == "skipped").scenario] == ["alloc-pd-removal"]'
-	holds '[.results[] | select(.verdict == "reproduced")] | length == 2'
+	holds 'all(.results[] | select(.verdict == "skipped"); .run.problems[0].text | test("device points|as a module"))'
+	holds '[.results[] | select(.verdict == "clean")] | length > 40'
+	holds '[.results[] | select(.verdict == "reproduced").scenario] | sort ==
+		["resize-strands-queued-packet", "resolve-addr-removal", "resolve-addr-removal-rds"]'
 	holds 'all(.results[]; .verdict | IN("clean", "skipped", "reproduced"))'
 	[ -z "$(find "$tree" -newer "$TMP/start")" ]
 }
