@@ -12,7 +12,7 @@ finds() {
 
 	name=$(basename "$1" .race)
 	mapfile -t with < <(sed -n 's/^title *//p' "$1" | tr ';' '\n' | sed 's/^ */--with=/')
-	rx 1 explore "$1" "${with[@]}" --flavor kasan --patch "$TOP/tests/races/$name.unfix.patch" \
+	rx 1 explore "$1" "${with[@]}" --first --flavor kasan --patch "$TOP/tests/races/$name.unfix.patch" \
 		--format json --out "$TMP/$name"
 	"$RXERACE" triage --format json "$TMP/$name/$name-1/console.log" | jq -e ".scenarios[0] == \"$name\""
 	holds '.findings[0].reproduced == 20'

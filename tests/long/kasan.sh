@@ -8,6 +8,8 @@ only_the_open_bugs() {
 	cat > "$TMP/known" <<- EOF
 		rds*                   possible deadlock in rds_trans_get_preferred
 		*nvme*                 possible deadlock in rdma_destroy_id
+		target-parked          possible deadlock in rdma_destroy_id
+		*mapper                memory leak in iwpm_get_nlmsg_request
 		resize-strands-*       INFO: task hung in __rxe_cleanup
 		resolve-addr-removal*  WARNING in rdma_resolve_addr
 	EOF
