@@ -12,7 +12,7 @@ static bool is_known(const char *function, const void *catalogue)
 	return set_has(&((const struct catalogue *)catalogue)->known, function);
 }
 
-static bool is_reached(const char *function, const void *atlas)
+bool is_reached(const char *function, const void *atlas)
 {
 	return atlas_count_workloads(atlas, function);
 }

@@ -158,7 +158,7 @@ static enum absence why_unreached(const struct review *review,
 
 	find_hosts(&hosts, review, changed);
 	strv_for_each(host, &hosts)
-		if (atlas_count_workloads(&review->catalogue->atlas, *host))
+		if (is_reached(*host, &review->catalogue->atlas))
 			return ABSENCE_TIME;
 	return hosts.n ? ABSENCE_WORKLOAD : ABSENCE_UNKNOWN;
 }

@@ -40,6 +40,8 @@ void review_free(struct review *review);
 bool review_settle(struct review *review, const struct trial *trial);
 
 /* changes.c */
+/* Some workload of the atlas enters it. */
+bool is_reached(const char *function, const void *atlas);
 void aim_at_changes(struct aim *aim, const struct review *review);
 /* Appends the functions of their own in which @changed runs. */
 void find_hosts(struct strv *hosts, const struct review *review,

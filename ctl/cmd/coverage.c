@@ -158,8 +158,7 @@ static int add_modules(struct survey *survey, const struct options *options)
 		strv_add_unique(&names, *name);
 	for (size_t i = 0; i < survey->workloads.n; i++) {
 		strv_for_each(symbol, &survey->reaches[i]->functions) {
-			__autofree char *name =
-				xstrndup(*symbol, strcspn(*symbol, ":"));
+			__autofree char *name = symbol_module(*symbol);
 
 			strv_add_unique(&names, name);
 		}

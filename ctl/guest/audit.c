@@ -88,10 +88,11 @@ static bool ends_in_time(struct runner *runner, pid_t pid)
 /* In a process of its own, since a module's exit may never return. */
 static void take_down_patiently(struct runner *runner)
 {
-	pid_t pid = runner->broken ? 0 : fork_dependent(SIGKILL);
+	pid_t pid;
 
 	if (runner->broken)
 		return;
+	pid = fork_dependent(SIGKILL);
 	if (!pid) {
 		close_range(STDERR_FILENO + 1, ~0U, 0);
 		take_down(runner);

@@ -5,9 +5,9 @@
  */
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "guest/runner.h"
+#include "scenario/symbol.h"
 #include "util/file.h"
 #include "util/spawn.h"
 
@@ -23,37 +23,27 @@ bool module_is_built_in(const char *name)
 	return skip_prefix(buf_str(&how), "builtin ");
 }
 
-/* NULL if @symbol names none. */
-static char *module_of(const char *symbol)
-{
-	const char *colon = symbol ? strchr(symbol, ':') : NULL;
-
-	if (!colon || skip_prefix(symbol, "device:") ||
-	    skip_prefix(symbol, "vmlinux:"))
-		return NULL;
-	return xstrndup(symbol, colon - symbol);
-}
-
 static bool is_in_built_in(const struct runner *runner, const char *symbol)
 {
-	__autofree char *module = module_of(symbol);
+	__autofree char *module = symbol_module(symbol);
 
-	return module && strv_has(&runner->built_in, module);
+	return strv_has(&runner->built_in, module);
 }
 
 char *engine_symbol(const struct runner *runner, const char *symbol)
 {
 	if (is_in_built_in(runner, symbol))
-		return xasprintf("vmlinux%s", strchr(symbol, ':'));
+		return xasprintf("vmlinux:%s", symbol_function(symbol));
 	return xstrdup(symbol);
 }
 
 static void learn_module(struct runner *runner, const char *symbol)
 {
-	__autofree char *module = module_of(symbol);
+	static const char *const no_modules[] = { "", "device", "vmlinux" };
+	__autofree char *module = symbol_module(symbol ?: "");
 
-	if (module && !strv_has(&runner->built_in, module) &&
-	    module_is_built_in(module))
+	if (!matches_any(no_modules, module) &&
+	    !strv_has(&runner->built_in, module) && module_is_built_in(module))
 		strv_add(&runner->built_in, module);
 }
 
@@ -68,7 +58,7 @@ static bool has_lost_its_module(struct runner *runner, const char *target)
 bool points_can_be_named(struct runner *runner)
 {
 	vec_for_each(point, &runner->scenario->points) {
-		__autofree char *module = module_of(point->target);
+		__autofree char *module = symbol_module(point->target);
 
 		learn_module(runner, point->target);
 		learn_module(runner, point->under);
@@ -78,7 +68,7 @@ bool points_can_be_named(struct runner *runner)
 		report_problem(
 			runner, VERDICT_SKIPPED, point->line,
 			"needs %s as a module, since the kernel has another %s",
-			module, strchr(point->target, ':') + 1);
+			module, symbol_function(point->target));
 		return false;
 	}
 	return true;

@@ -63,8 +63,7 @@ static char *options_of(const char *path, const char *command_line)
 		xasprintf("%.*s.", (int)strcspn(file, "."), file);
 	struct buf options = {};
 
-	for (char *dash; (dash = strchr(prefix, '-'));)
-		*dash = '_';
+	replace_char(prefix, '-', '_');
 	for (const char *word = command_line, *end; *word;
 	     word = end + !!*end) {
 		const char *option = skip_prefix(word, prefix);

@@ -31,8 +31,7 @@ bool module_is_loaded(const char *name)
 {
 	__autofree char *path = xasprintf("/sys/module/%s", name);
 
-	for (char *dash; (dash = strchr(path, '-'));)
-		*dash = '_';
+	replace_char(path, '-', '_');
 	return file_exists(path);
 }
 

@@ -109,21 +109,6 @@ static int op_event(struct call *call)
 	return 0;
 }
 
-/* Ports are left out, since the kernel picks some at random. */
-static void set_address_field(struct call *call, const char *name,
-			      const void *from)
-{
-	char text[INET6_ADDRSTRLEN] = "none";
-	union address address;
-
-	memcpy(&address, from, sizeof(address));
-	if (address.any.sa_family == AF_INET)
-		inet_ntop(AF_INET, &address.v4.sin_addr, text, sizeof(text));
-	if (address.any.sa_family == AF_INET6)
-		inet_ntop(AF_INET6, &address.v6.sin6_addr, text, sizeof(text));
-	set_field(call, name, "%s", text);
-}
-
 /* In struct sockaddr_ib, the GID follows the family, pkey and flow label. */
 static void set_gid_field(struct call *call, const char *name, const void *from)
 {

@@ -2,9 +2,8 @@
 /* Completions, their events, and asynchronous events. */
 #include <endian.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <poll.h>
 
+#include "ops/reading.h"
 #include "ops/verbs.h"
 
 static const char *status_name(enum ibv_wc_status status)
@@ -64,15 +63,12 @@ static int op_request_notify(struct call *call)
 		       -EBADF;
 }
 
-/* Makes the next read of @fd wait or not. With "poll", it waits here instead. */
-static bool prepare_to_read(struct call *call, int fd)
+/* If a poll finds nothing, the read that follows says so. */
+static bool may_read(struct call *call, int fd)
 {
-	struct pollfd readable = { fd, POLLIN };
-	bool nowait = has_flag(call, "nowait");
+	int err = prepare_to_read(call, fd);
 
-	fcntl(fd, F_SETFL, nowait ? O_NONBLOCK : 0);
-	return !has_flag(call, "poll") ||
-	       poll(&readable, 1, nowait ? 0 : -1) >= 0;
+	return !err || err == -ETIMEDOUT;
 }
 
 static int op_cq_event(struct call *call)
@@ -83,7 +79,7 @@ static int op_cq_event(struct call *call)
 
 	if (!channel)
 		return -EBADF;
-	if (!prepare_to_read(call, channel->fd) ||
+	if (!may_read(call, channel->fd) ||
 	    ibv_get_cq_event(channel, &cq, &context))
 		return -errno;
 	ibv_ack_cq_events(cq, 1);
@@ -122,7 +118,7 @@ static int op_async_event(struct call *call)
 
 	if (!context)
 		return -EBADF;
-	if (!prepare_to_read(call, context->async_fd) ||
+	if (!may_read(call, context->async_fd) ||
 	    ibv_get_async_event(context, &event))
 		return -errno;
 	set_field(call, "type", "%s",

@@ -13,15 +13,10 @@ static int command_device(const struct object *device, int command,
 {
 	struct netlink_request request;
 	struct nlmsghdr *message = nldev_begin(&request, command, 0);
-	uint32_t index;
-	int err = nldev_index(device, &index);
 
-	if (err)
-		return err;
-	mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_DEV_INDEX, index);
 	if (new_name)
 		mnl_attr_put_strz(message, RDMA_NLDEV_ATTR_DEV_NAME, new_name);
-	return netlink_talk(NETLINK_RDMA, message, NULL, NULL);
+	return nldev_command(message, device);
 }
 
 static int op_add(struct call *call)

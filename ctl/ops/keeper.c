@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -17,6 +18,7 @@
 #include "util/file.h"
 #include "util/spawn.h"
 
+/* The loader, too, exits with this if a library is missing. */
 #define EXIT_NO_PROGRAM 127
 /* Above its programs, which may spin. */
 #define KEEPER_NICENESS (-20)
@@ -61,22 +63,6 @@ static void kill_descendants(void)
 	}
 }
 
-static __noreturn void start(const char *const *argv)
-{
-	int null = open("/dev/null", O_RDWR);
-	sigset_t none;
-
-	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
-		dup2(null, fd);
-	close_range(STDERR_FILENO + 1, ~0U, 0);
-	setsid();
-	sigemptyset(&none);
-	sigprocmask(SIG_SETMASK, &none, NULL);
-	signal(SIGPIPE, SIG_DFL);
-	execvp(argv[0], (char *const *)argv);
-	_exit(EXIT_NO_PROGRAM);
-}
-
 /* Reaps what has ended. False if nothing is left, and with @flags of 0, only then. */
 static bool reap(pid_t program, int flags, int *result)
 {
@@ -92,8 +78,8 @@ static bool reap(pid_t program, int flags, int *result)
 
 static __noreturn void keep(const char *const *argv, double seconds)
 {
-	double deadline = now() + seconds;
 	sigset_t all, ended;
+	double deadline;
 	int result = 0;
 	pid_t program;
 
@@ -103,9 +89,11 @@ static __noreturn void keep(const char *const *argv, double seconds)
 	sigaddset(&ended, SIGCHLD);
 	close_range(STDERR_FILENO + 1, ~0U, 0);
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	program = fork();
-	if (!program)
-		start(argv);
+	if (start_program(&program, argv,
+			  open("/dev/null", O_WRONLY | O_CLOEXEC),
+			  POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK))
+		_exit(EXIT_NO_PROGRAM);
+	deadline = now() + seconds;
 	setpriority(PRIO_PROCESS, 0, KEEPER_NICENESS);
 	while (reap(program, WNOHANG, &result) &&
 	       (seconds = deadline - now()) > 0) {

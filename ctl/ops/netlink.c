@@ -58,6 +58,12 @@ int netlink_talk(int family, struct nlmsghdr *message, mnl_cb_t reader,
 	return result_of(status);
 }
 
+int netlink_count(const struct nlmsghdr *message, void *count)
+{
+	++*(int *)count;
+	return MNL_CB_OK;
+}
+
 static const struct nlattr *find_attr(const void *start, size_t size,
 				      uint16_t type)
 {

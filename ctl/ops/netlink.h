@@ -19,6 +19,8 @@ struct nlmsghdr *netlink_begin(struct netlink_request *request, uint16_t type,
 /* Returns 0 or a negative errno. @reader may be NULL. */
 int netlink_talk(int family, struct nlmsghdr *message, mnl_cb_t reader,
 		 void *data);
+/* A reader that counts the replies in an int. */
+int netlink_count(const struct nlmsghdr *message, void *count);
 
 /* An attribute after a header of @offset bytes, or NULL. */
 const struct nlattr *netlink_attr(const struct nlmsghdr *message, size_t offset,

@@ -5,14 +5,6 @@
 
 #include "ops/nldev.h"
 
-static int count_reply(const struct nlmsghdr *message, void *data)
-{
-	unsigned int *replies = data;
-
-	++*replies;
-	return MNL_CB_OK;
-}
-
 static int op_netlink(struct call *call)
 {
 	bool is_rdma = streq(arg_at(call, 0)->text, "rdma");
@@ -23,7 +15,7 @@ static int op_netlink(struct call *call)
 	const struct arg *body = arg_at(call, 2);
 	struct netlink_request request;
 	struct nlmsghdr *message = netlink_begin(&request, type, 0);
-	unsigned int replies = 0;
+	int replies = 0;
 	int err;
 
 	if (type > UINT16_MAX || flags > UINT16_MAX)
@@ -39,9 +31,9 @@ static int op_netlink(struct call *call)
 		message->nlmsg_len += body->number;
 	}
 	err = netlink_talk(is_rdma ? NETLINK_RDMA : NETLINK_ROUTE, message,
-			   count_reply, &replies);
+			   netlink_count, &replies);
 	if (!err)
-		set_field(call, "replies", "%u", replies);
+		set_field(call, "replies", "%d", replies);
 	return err;
 }
 

@@ -36,7 +36,7 @@ static int match_device(const struct nlmsghdr *message, void *data)
 	return MNL_CB_OK;
 }
 
-int nldev_index(const struct object *device, uint32_t *index)
+static int index_of(const struct object *device, uint32_t *index)
 {
 	struct lookup lookup = { .name = device->name };
 	struct netlink_request request;
@@ -53,7 +53,7 @@ int nldev_index(const struct object *device, uint32_t *index)
 int nldev_put_device(struct nlmsghdr *message, const struct object *device)
 {
 	uint32_t index;
-	int err = nldev_index(device, &index);
+	int err = index_of(device, &index);
 
 	if (!err)
 		mnl_attr_put_u32(message, RDMA_NLDEV_ATTR_DEV_INDEX, index);

@@ -18,9 +18,7 @@ enum {
 
 struct nlmsghdr *nldev_begin(struct netlink_request *request, int command,
 			     uint16_t flags);
-/* Asks the kernel for the index of @device. Returns 0 or a negative errno. */
-int nldev_index(const struct object *device, uint32_t *index);
-/* Adds that index to @message. */
+/* Adds the index of @device to @message. Returns 0 or a negative errno. */
 int nldev_put_device(struct nlmsghdr *message, const struct object *device);
 /* Adds it, and sends a request whose answer is only a result. */
 int nldev_command(struct nlmsghdr *message, const struct object *device);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the operations share, and the two that take any kind of object. */
+#include <arpa/inet.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -99,6 +100,19 @@ void set_field(struct call *call, const char *name, const char *fmt, ...)
 	va_end(args);
 	value[strcspn(value, "\n")] = '\0';
 	snprintf(fields + used, FIELDS_SIZE - used, "%s=%s\n", name, value);
+}
+
+void set_address_field(struct call *call, const char *name, const void *from)
+{
+	char text[INET6_ADDRSTRLEN] = "none";
+	union address address;
+
+	memcpy(&address, from, sizeof(address));
+	if (address.any.sa_family == AF_INET)
+		inet_ntop(AF_INET, &address.v4.sin_addr, text, sizeof(text));
+	if (address.any.sa_family == AF_INET6)
+		inet_ntop(AF_INET6, &address.v6.sin6_addr, text, sizeof(text));
+	set_field(call, name, "%s", text);
 }
 
 int result_of(long status)

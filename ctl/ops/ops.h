@@ -108,6 +108,8 @@ const struct object_name *name_of(const struct call *call,
 struct object *new_object(const struct call *call, size_t index);
 __printf(3, 4) void set_field(struct call *call, const char *name,
 			      const char *fmt, ...);
+/* The port is left out, since the kernel picks some at random. */
+void set_address_field(struct call *call, const char *name, const void *from);
 /* 0 for a call's result that is not negative, otherwise -errno. */
 int result_of(long status);
 socklen_t address_size(const union address *address);

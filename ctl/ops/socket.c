@@ -65,13 +65,8 @@ void describe_socket_address(struct call *call,
 			     const struct socket_address *address)
 {
 	const union address *ip = &address->ip;
-	char text[INET6_ADDRSTRLEN] = "none";
 
-	if (ip->any.sa_family == AF_INET)
-		inet_ntop(AF_INET, &ip->v4.sin_addr, text, sizeof(text));
-	if (ip->any.sa_family == AF_INET6)
-		inet_ntop(AF_INET6, &ip->v6.sin6_addr, text, sizeof(text));
-	set_field(call, "addr", "%s", text);
+	set_address_field(call, "addr", ip);
 	if (ntohs(ip->v4.sin_port) < FIRST_RANDOM_PORT)
 		set_field(call, "port", "%u", ntohs(ip->v4.sin_port));
 }

@@ -4,10 +4,11 @@
 #include <linux/rds.h>
 #include <linux/smc.h>
 #include <netinet/tcp.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 
+#include "ops/reading.h"
 #include "ops/socket.h"
 
 /* RDS's counters are the longest value. */
@@ -58,14 +59,10 @@ static int read_value(const struct call *call, struct value *value)
 
 static void describe_value(struct call *call, const struct value *value)
 {
-	char hex[2 * SHOWN_BYTES + 1] = "";
-
-	for (size_t i = 0; i < value->size && i < SHOWN_BYTES; i++)
-		snprintf(hex + 2 * i, sizeof(hex) - 2 * i, "%02x",
-			 value->bytes[i]);
 	set_field(call, "value", "%d", value->number);
 	set_field(call, "length", "%u", value->size);
-	set_field(call, "bytes", "%s", hex);
+	set_bytes_field(call, "bytes", value->bytes,
+			MIN(value->size, SHOWN_BYTES));
 }
 
 static int op_set(struct call *call)

@@ -53,12 +53,6 @@ static int take_family_id(const struct nlmsghdr *message, void *id)
 	return MNL_CB_OK;
 }
 
-static int count_reply(const struct nlmsghdr *message, void *count)
-{
-	++*(int *)count;
-	return MNL_CB_OK;
-}
-
 /* @count may be NULL. */
 static int talk(const char *family, struct nlmsghdr *message, int *count)
 {
@@ -73,7 +67,7 @@ static int talk(const char *family, struct nlmsghdr *message, int *count)
 	if (err)
 		return err;
 	return netlink_talk(NETLINK_GENERIC, message,
-			    count ? count_reply : NULL, count);
+			    count ? netlink_count : NULL, count);
 }
 
 static int talk_and_count(struct call *call, const char *family,

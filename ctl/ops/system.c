@@ -2,7 +2,6 @@
 /* Modules, programs, files and workqueues. */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <string.h>
@@ -15,31 +14,6 @@
 #include "ops/ops.h"
 #include "util/file.h"
 #include "util/spawn.h"
-
-/* Its own process group lets the runner kill all that it starts. */
-static int start_program(pid_t *pid, const char *const *argv, int output)
-{
-	posix_spawn_file_actions_t files;
-	posix_spawnattr_t attributes;
-	sigset_t signals;
-	int err;
-
-	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null",
-					 O_RDONLY, 0);
-	posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
-	posix_spawnattr_init(&attributes);
-	sigfillset(&signals);
-	posix_spawnattr_setsigdefault(&attributes, &signals);
-	posix_spawnattr_setflags(&attributes,
-				 POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-	err = posix_spawnp(pid, argv[0], &files, &attributes,
-			   (char *const *)argv, environ);
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&files);
-	return -err;
-}
 
 static void keep_output(struct answer *answer, int output)
 {
@@ -56,7 +30,10 @@ static int run_program(struct call *call, const char *const *argv)
 	int status = 0, err;
 	pid_t pid = 0;
 
-	err = output < 0 ? -errno : start_program(&pid, argv, output);
+	/* Its own process group lets the runner kill all that it starts. */
+	err = output < 0 ?
+		      -errno :
+		      start_program(&pid, argv, output, POSIX_SPAWN_SETPGROUP);
 	if (err)
 		return err;
 	call->answer->child = pid;
@@ -91,8 +68,7 @@ static int unload_module(const char *module)
 	char name[MAX_NAME_BYTES + 1];
 
 	copy_string(name, module, sizeof(name));
-	for (char *dash; (dash = strchr(name, '-'));)
-		*dash = '_';
+	replace_char(name, '-', '_');
 	return result_of(syscall(SYS_delete_module, name, O_NONBLOCK));
 }
 

@@ -52,8 +52,7 @@ void ktap_result(struct buf *out, const struct suite *suite,
 	put_lines(out, DIAGNOSTIC, transcript.data);
 
 	/* A second '#' could start a directive. */
-	for (char *at = reason; (at = strchr(at, '#'));)
-		*at = '_';
+	replace_char(reason, '#', '_');
 	buf_printf(&line, "%s %zu %s", endings[grade].status, number, name);
 	if (grade != GRADE_PASS || result->known || result->blind)
 		buf_printf(&line, " # %s%s", endings[grade].directive, reason);

@@ -192,8 +192,7 @@ static void put_verification(struct buf *out, const struct reply *reply)
 	const struct result *counterexample = verification->counterexample;
 	__autofree char *conclusion = xstrdup(verification->conclusion);
 
-	for (char *end; (end = strchr(conclusion, '\n'));)
-		*end = ' ';
+	replace_char(conclusion, '\n', ' ');
 	put_paragraph(out, "%s", conclusion);
 	put_evidence(out, reply, reply->suite->results.v[0],
 		     reply->scenario->text);

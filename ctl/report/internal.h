@@ -22,7 +22,6 @@ struct span {
 	const char *end;
 };
 
-bool is_name_char(char c);
 const char *skip_gap(const char *text);
 const char *word_end(const char *word);
 const char *next_word(const char *word);

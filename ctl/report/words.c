@@ -11,11 +11,6 @@ static bool is_gap(char c)
 	return c == ' ' || c == '>' || (c >= '\t' && c <= '\r');
 }
 
-bool is_name_char(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
-}
-
 const char *skip_gap(const char *text)
 {
 	while (is_gap(*text))

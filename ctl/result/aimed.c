@@ -37,8 +37,8 @@ static const struct member swept_workload_members[] = {
 const struct codec swept_workload_codec =
 	CODEC(swept_workload, AS_READ(swept_workload));
 
-static struct unreached *find_unreached(const struct aimed *aimed,
-					const char *function)
+struct unreached *aimed_unreached(const struct aimed *aimed,
+				  const char *function)
 {
 	vec_for_each(unreached, &aimed->unreached)
 		if (streq(unreached->function, function))
@@ -49,14 +49,14 @@ static struct unreached *find_unreached(const struct aimed *aimed,
 void aimed_add_unreached(struct aimed *aimed, const char *function,
 			 enum absence why)
 {
-	if (!find_unreached(aimed, function))
+	if (!aimed_unreached(aimed, function))
 		*vec_push(&aimed->unreached) =
 			(struct unreached){ xstrdup(function), why };
 }
 
 void aimed_drop_unreached(struct aimed *aimed, const char *function)
 {
-	struct unreached *gone = find_unreached(aimed, function);
+	struct unreached *gone = aimed_unreached(aimed, function);
 
 	if (!gone)
 		return;

@@ -74,6 +74,9 @@ struct aimed {
 extern const char *const absence_names[ABSENCES];
 extern const struct codec unreached_codec, sighting_codec, swept_workload_codec;
 
+/* NULL if it has no such function. */
+struct unreached *aimed_unreached(const struct aimed *aimed,
+				  const char *function);
 /* Unless it has that function already. */
 void aimed_add_unreached(struct aimed *aimed, const char *function,
 			 enum absence why);

@@ -104,23 +104,6 @@ bool places_are_in_row(const struct place *one, const struct place *other)
 	       strv_equal(&one->with, &other->with);
 }
 
-const char *symbol_function(const char *symbol)
-{
-	return strchr(symbol, ':') ? strchr(symbol, ':') + 1 : symbol;
-}
-
-bool symbol_is_in(const char *symbol, const char *module)
-{
-	const char *rest = skip_prefix(symbol, module);
-
-	return rest && *rest == ':';
-}
-
-bool symbols_share_module(const char *one, const char *other)
-{
-	return !strncmp(one, other, strcspn(one, ":") + 1);
-}
-
 const char *symbol_device_op(const char *symbol)
 {
 	for_each_provider(provider)

@@ -4,6 +4,7 @@
 #define RXERACE_PLACE_H
 
 #include "result/result.h"
+#include "scenario/symbol.h"
 
 /* The last two count calls that did not become places. */
 enum place_outcome {
@@ -164,10 +165,6 @@ static inline const struct place *first_of_pair(const struct places *places,
 	return place->after ? &places->all.v[place->after - 1] : place;
 }
 
-/* The parts of MODULE:FUNCTION. */
-const char *symbol_function(const char *symbol);
-bool symbol_is_in(const char *symbol, const char *module);
-bool symbols_share_module(const char *one, const char *other);
 /* The device operation whose wrapper @symbol is, or NULL. */
 const char *symbol_device_op(const char *symbol);
 

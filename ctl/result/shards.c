@@ -125,14 +125,6 @@ int check_shards(const struct part *parts, size_t count)
 	return 0;
 }
 
-static bool is_unreached(const struct aimed *aimed, const char *function)
-{
-	vec_for_each(unreached, &aimed->unreached)
-		if (streq(unreached->function, function))
-			return true;
-	return false;
-}
-
 void join_reviews(struct suite *whole, struct suite *part)
 {
 	struct aimed *aimed = &whole->aimed;
@@ -148,7 +140,7 @@ void join_reviews(struct suite *whole, struct suite *part)
 		aimed_add_other(aimed, other->title, other->sequence,
 				other->why);
 	strv_for_each(function, &aimed->changed)
-		if (!is_unreached(&part->aimed, *function))
+		if (!aimed_unreached(&part->aimed, *function))
 			aimed_drop_unreached(aimed, *function);
 	for (int outcome = 0; outcome < PLACE_OUTCOMES; outcome++)
 		whole->search.counts[outcome] += part->search.counts[outcome];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Running other programs, with no shell. None of them outlives this one. */
+/* Running other programs, with no shell. */
 #ifndef RXERACE_SPAWN_H
 #define RXERACE_SPAWN_H
 
@@ -28,13 +28,18 @@ struct command {
 	const int *to;
 };
 
-/* Returns 0 if it exits with 0. */
+/* Returns 0 if it exits with 0. It does not outlive this process. */
 int command_run(const struct command *command);
 /* The usual case: the printf format says what it is doing. */
 __printf(2, 3) int run_announced(const char *const *argv, const char *fmt, ...);
 /* Silent. Appends its standard output to @output. */
 int capture(const char *const *argv, struct buf *output);
 
+/*
+ * Returns once it has been executed, with 0 or a negative errno. The caller must end it.
+ * @output takes all that it prints, and @flags are posix_spawn()'s.
+ */
+int start_program(pid_t *pid, const char *const *argv, int output, short flags);
 /* As fork(), but the child gets @signal when this process dies. */
 pid_t fork_dependent(int signal);
 /* The exit status, or 128 plus the fatal signal. */

@@ -39,6 +39,17 @@ void copy_string(char *to, const char *from, size_t size)
 	to[len] = '\0';
 }
 
+void replace_char(char *text, char from, char to)
+{
+	while ((text = strchr(text, from)))
+		*text++ = to;
+}
+
+bool is_name_char(char c)
+{
+	return isalnum((unsigned char)c) || c == '_';
+}
+
 bool parse_number(const char *text, long long *value)
 {
 	const char *digits = text + (*text == '-');

@@ -53,6 +53,9 @@ bool strieq(const char *a, const char *b);
 bool ends_with(const char *text, const char *suffix);
 /* What follows @prefix in @text, or NULL if @text does not start with it. */
 const char *skip_prefix(const char *text, const char *prefix);
+void replace_char(char *text, char from, char to);
+/* It may be in an identifier of C. */
+bool is_name_char(char c);
 /* The value on the first line of @text that starts with "NAME: ", or "". Caller frees. */
 char *field_of(const char *text, const char *name);
 /* An environment variable, or NULL if it is unset or empty. */

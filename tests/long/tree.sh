@@ -33,7 +33,11 @@ built_in() {
 	touch "$TMP/start"
 	rx 1 run --kernel "$tree" --config "$TMP/config/.config" --format json
 	holds 'all(.results[] | select(.verdict == "skipped"); .run.problems[0].text | test("device points|as a module"))'
-	holds '[.results[] | select(.verdict == "clean")] | length > 40'
+	holds '[.results[] | select(.verdict == "skipped").scenario] | sort ==
+		["alloc-pd-removal", "cache-setup-error-keeps-gids", "failed-register-vs-netdev-delete",
+		 "iwcm-last-qp-put-in-lock", "nvme-connect-interrupted-vs-established",
+		 "siw-destroy-qp-still-referenced", "smc-link-down-work-outlives-group",
+		 "srpt-port-event-during-failed-add"]'
 	holds '[.results[] | select(.verdict == "reproduced").scenario] | sort ==
 		["resize-strands-queued-packet", "resolve-addr-removal", "resolve-addr-removal-rds"]'
 	holds 'all(.results[]; .verdict | IN("clean", "skipped", "reproduced"))'

@@ -39,11 +39,6 @@ struct reader {
 	bool is_function;
 };
 
-static bool is_word_char(char c)
-{
-	return isalnum((unsigned char)c) || c == '_';
-}
-
 /* Spaces and comments. In a macro, it stops at the end of the line. */
 static const char *skip_blank(const char *at, bool in_macro)
 {
@@ -67,8 +62,8 @@ static const char *token_end(const char *at)
 {
 	const char *end = at + 1;
 
-	if (is_word_char(*at)) {
-		while (is_word_char(*end))
+	if (is_name_char(*at)) {
+		while (is_name_char(*end))
 			end++;
 	} else if (*at == '"' || *at == '\'') {
 		while (*end && *end != *at && *end != '\n')
@@ -145,7 +140,7 @@ static void take_token(struct reader *reader, const char *at, bool starts_line)
 	bool is_outside = !reader->depth && !reader->nesting;
 
 	buf_printf(&reader->tokens, " %.*s", len, at);
-	if (is_outside && is_word_char(*at)) {
+	if (is_outside && is_name_char(*at)) {
 		free(reader->last);
 		reader->last = xstrndup(at, len);
 	} else if (is_outside) {

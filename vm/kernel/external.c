@@ -45,8 +45,7 @@ const char *job_shadow(struct job *job, const char *file)
 		.frozen = *job->kernel->package,
 	};
 
-	for (char *slash; (slash = strchr(dir + strlen(job->work) + 1, '/'));)
-		*slash = '-';
+	replace_char(dir + strlen(job->work) + 1, '/', '-');
 	strv_for_each(known, &job->shadows)
 		if (streq(*known, dir))
 			return *known;

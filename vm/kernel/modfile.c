@@ -32,8 +32,7 @@ char *module_name(const char *path)
 {
 	char *name = xstrndup(base_name(path), strcspn(base_name(path), "."));
 
-	for (char *dash; (dash = strchr(name, '-'));)
-		*dash = '_';
+	replace_char(name, '-', '_');
 	return name;
 }
 

@@ -87,9 +87,7 @@ static bool is_patched(const struct shadow *shadow, const char *path)
 
 static char *origin_of(const struct shadow *shadow, const char *path)
 {
-	return tree_join(is_patched(shadow, path) ? shadow->overlay->dir :
-						    shadow->source,
-			 path);
+	return overlay_path(shadow->overlay, shadow->source, path);
 }
 
 static uint64_t hash_text(const struct shadow *shadow, const char *path)

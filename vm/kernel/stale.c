@@ -85,11 +85,6 @@ static int remove_product(const char *objects, const char *name)
 	return remove_tree(path) ?: remove_tree(recipe);
 }
 
-static int compare_name(const void *name, const void *item)
-{
-	return strcmp(name, *(char *const *)item);
-}
-
 /*
  * An object outlives its source, and make links it. A new header may hide one
  * of the same name further along the include path, and make does not look.
@@ -99,8 +94,7 @@ static bool mentions_any(char *recipe, const struct strv *names)
 	const char *word;
 
 	while (names->n && (word = strsep(&recipe, " \t\n;")))
-		if (*word && bsearch(base_name(word), names->v, names->n,
-				     sizeof(*names->v), compare_name))
+		if (*word && set_has(names, base_name(word)))
 			return true;
 	return false;
 }
