@@ -75,18 +75,22 @@ run:
 	$(O)/rxerace run mcast-join-qkey mcast-join-removal
 
 TIERS := stock
-tests-stock = $(wildcard tests/*.sh) $(UNIT_TESTS)
+# These start first, so that no core is left idle at the end.
+longest := $(patsubst %,tests/%.sh,guest races verdicts released controls)
+tests-stock = $(longest) $(filter-out $(longest),$(wildcard tests/*.sh)) $(UNIT_TESTS)
 tests-slow = $(wildcard tests/slow/*.sh)
 tests-kasan = $(wildcard tests/kasan/*.sh)
 tests-long = $(wildcard tests/long/*.sh)
 packages-kasan := kernels
 packages-long := kernels long
+# Quick tests often wait for a guest's timers. Those of other tiers keep their cores busy.
+TEST_JOBS ?= $(if $(filter-out stock,$(TIERS)),2,3)
 
 test:
 	@scripts/install-packages run test $(foreach tier,$(TIERS),$(packages-$(tier)))
 	@$(BUILD) programs
 	@scripts/kernel-source > /dev/null
-	@tests/run.sh $(filter-out tests/lib.sh tests/run.sh, \
+	@TEST_JOBS=$(TEST_JOBS) tests/run.sh $(filter-out tests/lib.sh tests/run.sh, \
 		$(foreach tier,$(TIERS),$(tests-$(tier))))
 
 test-all:

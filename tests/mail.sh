@@ -1,6 +1,6 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Patches as mail delivers them, and verify's --revert and its reply.
+# Patches as mail delivers them.
 # shellcheck source=lib.sh
 . "$(dirname "$0")/lib.sh"
 
@@ -64,22 +64,7 @@ a_pipe_is_saved_whole() {
 	grep -q 'longer than the limit' err
 }
 
-# With the fix applied as well, this kernel has one that can be taken out.
-a_fix_is_reverted() {
-	printf 'It warns.\nWARNING: CPU: 0 PID: 1 at a.c:1 rdma_resolve_addr+0x1/0x2\n' > body
-	mail_with body 'Subject: It warns' 'Message-ID: <a/b@example.org>' > report.eml
-	rx 0 verify resolve-addr-removal --patch "$FIX" --revert "$FIX" --repeat 2 --format mail --report report.eml --out proof
-	is_sendable out
-	grep -qx 'Reported-by: A bot <bot@example.org>' out
-	grep -qx 'Closes: https://lore.kernel.org/r/a%2Fb@example.org' out
-	jq -e '.proven' proof/results.json
-	RXERACE=$RXERACE expect_status 1 proof/before/repeat.sh
-	rx 2 verify resolve-addr-removal --revert "$FIX"
-	grep -q 'cannot be taken out of this kernel' err
-}
-
 check "base64, quoted-printable and gzip" encoded
 check "a folder, with a cover letter" a_folder_with_a_cover_letter
 check "a whole function's context, and a thread out of order" a_thread_out_of_order
 check "a patch from a pipe is saved whole" a_pipe_is_saved_whole
-check "verify takes a fix out, and writes the reply" a_fix_is_reverted

@@ -95,7 +95,25 @@ missing_option() {
 	grep -q 'vm/config/required.config' "$TMP/err"
 }
 
+# With the fix applied as well, this kernel has one that can be taken out.
+a_fix_is_reverted() {
+	local fix=$TOP/tests/races/resolve-addr-removal.fix.patch
+
+	cd "$TMP"
+	printf 'It warns.\nWARNING: CPU: 0 PID: 1 at a.c:1 rdma_resolve_addr+0x1/0x2\n' > body
+	mail_with body 'Subject: It warns' 'Message-ID: <a/b@example.org>' > report.eml
+	rx 0 verify resolve-addr-removal --patch "$fix" --revert "$fix" --repeat 2 --format mail --report report.eml --out proof
+	is_sendable out
+	grep -qx 'Reported-by: A bot <bot@example.org>' out
+	grep -qx 'Closes: https://lore.kernel.org/r/a%2Fb@example.org' out
+	jq -e '.proven' proof/results.json
+	RXERACE=$RXERACE expect_status 1 proof/before/repeat.sh
+	rx 2 verify resolve-addr-removal --revert "$fix"
+	grep -q 'cannot be taken out of this kernel' err
+}
+
 check "verify proves the resolve fix" proves_the_fix
+check "verify takes a fix out, and writes the reply" a_fix_is_reverted
 check "verify refuses a patch that changes nothing" refuses changes-nothing.patch reproduced 'still there'
 check "verify refuses a patch that hides the point" refuses hides-the-point.patch missed 'never entered'
 check "verify refuses a patch that leaks" refuses leaks-when-raced.patch hung 'leak of netdev r0'
