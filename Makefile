@@ -96,7 +96,7 @@ test:
 test-all:
 	@$(MAKE) --no-print-directory test TIERS='stock slow kasan long'
 
-BENCHMARKS := start repeat release reports traffic sweep scaling reliability order
+BENCHMARKS := start commands repeat release reports traffic sweep scaling reliability order
 
 bench:
 	@scripts/install-packages run kernels bench
