@@ -1,12 +1,20 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
 # Proves each fix, with 20 runs a side.
+#
+# PROOFS_DIR	keeps the proofs there, and goes on from those that it holds
+
 # shellcheck source=../lib.sh
 . "$(dirname "$0")/../lib.sh"
 
+proofs=${PROOFS_DIR:-$TMP/proofs}
+
+make_proofs() {
+	"$TOP/scripts/result-table" "$proofs" > "$TMP/table"
+}
+
 is_proven() {
-	"$TOP/scripts/result-table" "$TMP/proofs" "$1" > "$TMP/table"
-	jq -r .conclusion "$TMP/proofs/$1.json"
+	jq -r .conclusion "$proofs/$1.json"
 	grep -x "| $1 | .* | 20/20 | 0/20 | .* | yes |" "$TMP/table"
 }
 
@@ -25,6 +33,7 @@ qkey_is_uninitialised() {
 shopt -s nullglob
 patches=("$TOP"/tests/races/*.unfix.patch)
 check "there are fixes to prove" test ${#patches[@]} -gt 0
+check "the proofs are made, on every core" make_proofs
 for patch in "${patches[@]}"; do
 	name=$(basename "$patch" .unfix.patch)
 	check "$name is proven" is_proven "$name"
