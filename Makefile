@@ -64,7 +64,9 @@ BENCH_PROGRAMS := $(O)/stress $(O)/call-order
 $(BENCH_PROGRAMS): $(O)/%: $(O)/obj/bench/%.o $(OBJECTS)
 	$(COMPILE) -Wl,-z,now -o $@ $^ $(LDLIBS)
 
-programs: $(BENCH_PROGRAMS) $(O)/rxerace $(UNIT_TESTS) $(PROGRAMS)
+# The fuzzers are only compiled, so that every build shows if one has fallen behind.
+programs: $(BENCH_PROGRAMS) $(O)/rxerace $(UNIT_TESTS) $(PROGRAMS) \
+	  $(FUZZERS:$(O)/%=$(O)/obj/tests/%.o)
 
 BUILD = $(MAKE) --no-print-directory -s -j$(shell nproc)
 

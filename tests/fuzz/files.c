@@ -2,7 +2,7 @@
 /* For libFuzzer: each input as every kind of file that users write. */
 #include <stdlib.h>
 
-#include "result/result.h"
+#include "result/known.h"
 #include "util/file.h"
 #include "vm/kernel/config.h"
 #include "vm/kernel/patch.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "report/report.h"
-#include "result/result.h"
+#include "running/exchange.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -31,7 +31,7 @@ static void fuzz_log(const char *log)
 	stack_from_text(&stack, log);
 	free(hung_task_title(&stack));
 	buf_puts(&completed, log + strlen(log) / 2);
-	log_add_console(&completed, log);
+	log_add_console(&completed, log, 1.0);
 }
 
 static void fuzz_pasted(const struct buf *input)
