@@ -33,7 +33,7 @@ qkey_is_uninitialised() {
 shopt -s nullglob
 patches=("$TOP"/tests/races/*.unfix.patch)
 check "there are fixes to prove" test ${#patches[@]} -gt 0
-check "the proofs are made, on every core" make_proofs
+((${#patches[@]} == 0)) || check "the proofs are made, on every core" make_proofs
 for patch in "${patches[@]}"; do
 	name=$(basename "$patch" .unfix.patch)
 	check "$name is proven" is_proven "$name"
