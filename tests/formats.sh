@@ -160,6 +160,8 @@ exit_statuses() {
 }
 
 shards_add_up() {
+	# From 1.7 on, jq keeps a number's spelling unless it computes with it.
+	local values='del(.command) | walk(if type == "number" then . + 0 else . end)'
 	local count i files
 
 	for count in 2 4 10; do
@@ -169,8 +171,7 @@ shards_add_up() {
 			files+=("$TMP/${i}of$count.json")
 		done
 		render json "${files[@]}"
-		diff <(jq -S 'del(.command)' "$RESULTS") \
-			<(jq -S 'del(.command)' "$TMP/out")
+		diff <(jq -S "$values" "$RESULTS") <(jq -S "$values" "$TMP/out")
 	done
 }
 
