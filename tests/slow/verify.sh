@@ -102,12 +102,12 @@ a_fix_is_reverted() {
 	cd "$TMP"
 	printf 'It warns.\nWARNING: CPU: 0 PID: 1 at a.c:1 rdma_resolve_addr+0x1/0x2\n' > body
 	mail_with body 'Subject: It warns' 'Message-ID: <a/b@example.org>' > report.eml
-	rx 0 verify resolve-addr-removal --patch "$fix" --revert "$fix" --repeat 2 --format mail --report report.eml --out proof
+	rx 0 verify resolve-addr-removal --patch "$fix" --revert "$fix" --repeat 2 --format mail --report report.eml --out reverted
 	is_sendable out
 	grep -qx 'Reported-by: A bot <bot@example.org>' out
 	grep -qx 'Closes: https://lore.kernel.org/r/a%2Fb@example.org' out
-	jq -e '.proven' proof/results.json
-	RXERACE=$RXERACE expect_status 1 proof/before/repeat.sh
+	jq -e '.proven' reverted/results.json
+	RXERACE=$RXERACE expect_status 1 reverted/before/repeat.sh
 	rx 2 verify resolve-addr-removal --revert "$fix"
 	grep -q 'cannot be taken out of this kernel' err
 }
