@@ -5,6 +5,8 @@
 
 /* Of the budget. It comes last, since kmemleak slows each run and each audit. */
 #define LEAK_SHARE 0.2
+/* For each title, so that a report which always needs luck leaves time for others. */
+#define MOST_UNCONFIRMED 3
 
 void review_begin(struct review *review, const struct kernel *patched)
 {
@@ -38,6 +40,17 @@ bool review_settle(struct review *review, const struct trial *trial)
 	return true;
 }
 
+/* A place can draw a report by luck, and then a steady place may still come. */
+static bool has_another_chance(struct review *review, const char *title)
+{
+	int times = 0;
+
+	strv_add(&review->unconfirmed, title);
+	strv_for_each(earlier, &review->unconfirmed)
+		times += streq(*earlier, title);
+	return times < MOST_UNCONFIRMED;
+}
+
 /* Returns 1 if the unpatched kernel has it too, and -1 if that cannot be told. */
 static int examine(struct review *review, struct campaign *campaign,
 		   struct prey *prey)
@@ -50,8 +63,13 @@ static int examine(struct review *review, struct campaign *campaign,
 		return is_old;
 	/* While it is settled, the wish turns it away. */
 	settled = review->settled.v[--review->settled.n];
-	if (campaign_outwait(prey))
+	if (campaign_outwait(prey)) {
 		finding = campaign_write(campaign, prey, review->suite);
+		if (!finding && has_another_chance(review, prey->trial->bug)) {
+			clues_free(&settled);
+			return 0;
+		}
+	}
 	*vec_push(&review->settled) = settled;
 	/* A task that was waited for may have ended in a report. */
 	if (finding)
@@ -180,6 +198,7 @@ void review_free(struct review *review)
 	vec_for_each(clues, &review->settled)
 		clues_free(clues);
 	free(review->settled.v);
+	strv_free(&review->unconfirmed);
 	strv_free(&review->taken);
 	strv_free(&review->reached);
 }

@@ -12,6 +12,7 @@
  * @first: it ends at its first finding
  * @flavor_left: scenarios that need this one wait for it; or NONE
  * @settled: the faults that have been found or dismissed
+ * @unconfirmed: a title for each time that no scenario gave it again
  * @taken: the sequences that have been run as they are
  * @reached: the changed functions that were
  */
@@ -25,6 +26,7 @@ struct review {
 
 	struct edits edits;
 	VEC(struct clues) settled;
+	struct strv unconfirmed;
 	struct strv taken;
 	struct strv reached;
 };

@@ -78,6 +78,19 @@ a_changed_call_is_made_to_fail() {
 	grep -q '^point .* ib_init_ah_attr_from_path .*fail EINVAL$' failing/*.race
 }
 
+# Only a sweep has a GID table of 32, so no scenario confirms the first warning.
+a_lucky_report_is_sought_again() {
+	local lucky='WARN_ON(ret \&\& cm_dev->ib_device->port_data[1].immutable.gid_tbl_len == 32);'
+
+	edit drivers/infiniband/core/cm.c "/^static int cm_init_av_by_path(/,/^}/{
+		s/&pkey_index);/&\n\t$lucky/
+		s/&new_ah_attr, sgid_attr);/&\n\tWARN_ON(ret);/
+	}" > lucky.patch
+	rx 1 review --patch lucky.patch --flavor stock --first --budget $AMPLE --repeat 1 -j 1 --format json --out lucky
+	holds '.findings[0].title == "WARNING in cm_init_av_by_path"'
+	holds 'any(.others[]; .title == "WARNING in cm_init_av_by_path" and .why == "unconfirmed")'
+}
+
 nothing_is_reached() {
 	edit drivers/infiniband/core/iwpm_util.c 's/^int iwpm_init(u8 nl_client)$/& \/* A comment. *\//' > comment.patch
 	edit drivers/infiniband/core/iwpm_util.c '/^int iwpm_exit(/,/^}/s/return 0;/return 1 - 1;/' > unreached.patch
@@ -92,4 +105,5 @@ check "a review's shards merge" shards_share_the_scenarios
 check "a static function is told from its namesake" a_namesake_does_not_mislead
 check "a patch for two providers is run on both" each_changed_module_is_run
 check "a call that a patch checks is made to fail" a_changed_call_is_made_to_fail
+check "a report that came by luck is sought again" a_lucky_report_is_sought_again
 check "a review says what it did not reach" nothing_is_reached
